@@ -1,0 +1,36 @@
+// The reporting side of a checked process: its beginning, its findings and its end.
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "report/findings/finding.h"
+#include "report/support/function_ref.h"
+
+namespace hipcheck {
+
+// At the first HIP call: opens the log. `api_names` is indexed by ApiId and is never freed.
+void begin_run(std::span<const char* const> api_names);
+bool run_has_begun();
+std::string_view api_name(ApiId api);
+
+// Logs and prints a finding before it returns. `describe` runs only for a new key, so a repeat
+// formats nothing. Returns true if the finding counts as an error (not suppressed, or a warning
+// under warnings_as_errors). Aborts then, if on_error says so.
+bool report(const FindingKey& key, FunctionRef<void(Finding&)> describe);
+
+// A line for the summary, such as something that could not be checked. Equal lines are counted.
+void add_remark(std::string_view text);
+
+// hipcheck ran out of its own resources: says so once and marks the run incomplete.
+void mark_incomplete(std::string_view reason) noexcept;
+
+// Prints the summary and marks the log finished. Returns the status that the process should
+// exit with, given the program's own.
+int end_run(int program_status);
+
+// Around fork. In the child no run has begun, and nothing it writes reaches the parent's log.
+void reporting_before_fork();
+void reporting_after_fork(bool in_child);
+
+}  // namespace hipcheck

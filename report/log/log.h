@@ -1,0 +1,43 @@
+// The state of a run that outlives the process: anonymous memory, or with `log_path` a shared
+// file mapping. Everything here works before constructors and throws only std::bad_alloc.
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "report/log/records.h"
+#include "report/support/segmented_array.h"
+
+namespace hipcheck {
+
+void* map_block_segment(size_t bytes);
+using BlockTable = SegmentedArray<BlockRecord, map_block_segment>;
+
+// Record 0 is never used.
+extern constinit BlockTable block_table;
+
+ThreadRecord& add_thread_record();
+
+// `frames` are return addresses, innermost first. Equal stacks get equal ids.
+StackId intern_stack(std::span<const uintptr_t> frames);
+std::span<const uintptr_t> frames_of(StackId stack);
+// After a library is unloaded the same addresses mean other code. Older ids keep their meaning.
+void note_library_unloaded();
+
+TextId intern_text(std::string_view text);
+std::string_view text_of(TextId text);
+
+// Milliseconds since the run began, from the coarse clock.
+uint32_t now_ms();
+
+// One thread's share of the record of device memory over time.
+class UsageMeter {
+ public:
+  void add(int64_t bytes);
+  void flush();
+
+ private:
+  int64_t unpublished_ = 0;
+};
+
+}  // namespace hipcheck

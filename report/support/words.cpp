@@ -1,0 +1,17 @@
+#include "report/support/words.h"
+
+#include <fmt/format.h>
+
+namespace hipcheck {
+
+std::string grouped(uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string counted(uint64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
+std::string bytes_text(uint64_t bytes) { return counted(bytes, "byte"); }
+
+std::string hex(uint64_t address) { return fmt::format("{:#x}", address); }
+
+}  // namespace hipcheck

@@ -1,0 +1,61 @@
+// What lies at an address in ordinary host memory.
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "report/log/records.h"
+#include "report/support/call_site.h"
+
+namespace hipcheck {
+
+struct HostBuffer {
+  enum class Kind : uint8_t {
+    kUnmapped,
+    kHeap,
+    kFreedHeap,
+    kGlobal,
+    kStackVariable,
+    kStack,
+    kMapping,         // adjacent accessible mappings count as one
+    kInaccessible,    // mapped with no access
+    kRuntimeMapping,  // mapped by the HIP runtime or the layer below it, whatever its protection
+  };
+  Kind kind = Kind::kUnmapped;
+  bool writable = false;
+  uintptr_t base = 0;
+  uint64_t size = 0;
+  StackId allocated_at = 0;  // kept for large heap blocks only
+  StackId freed_at = 0;
+};
+
+// The tightest buffer known to hold `address`, for an access of `bytes` from there by the call at
+// `site`. An answer by which the access is fine may come from a cache and makes no system call.
+// Any other answer has just been confirmed. With `bytes` 0 the answer is always confirmed.
+HostBuffer find_host_buffer(uintptr_t address, uint64_t bytes, bool write, const CallSite& site);
+
+// For a finding: "a 128-byte heap block", "the 64-byte global 'table'", "thread 4121's stack".
+std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site);
+
+// Has the heap block or mapping that holds `address` passed to check_host_release when the
+// program gives it back. Cheap enough for each asynchronous copy.
+void watch_host_buffer(uintptr_t address);
+
+struct AddressRange {
+  uintptr_t base;
+  uint64_t size;
+};
+
+enum class Reachability : uint8_t { kLost, kReferenced, kUnknown };
+
+// Whether the program still holds a pointer into each of `targets`, which may overlap. The
+// runtime's own records and hipcheck's do not count. `readable` marks targets that are host memory
+// and may themselves hold pointers. kUnknown where the program's heap is not known.
+struct LeakCandidate {
+  AddressRange range;
+  bool readable = false;
+  Reachability reachability = Reachability::kLost;
+};
+void find_references(std::span<LeakCandidate> targets, const CallSite& site);
+
+}  // namespace hipcheck

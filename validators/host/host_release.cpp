@@ -1,0 +1,1 @@
+#include "validators/host/host_release.h"

@@ -1,0 +1,21 @@
+// What the host's allocator hooks ask of the HIP side.
+#pragma once
+#include <cstdint>
+
+#include "report/log/records.h"
+#include "report/support/function_ref.h"
+#include "validators/host/host_memory.h"
+
+namespace hipcheck {
+
+enum class HostRelease : uint8_t { kFree, kRealloc, kUnmap };
+
+// The program gives back `range`: a watched buffer, or a pointer that is not known to start a live
+// heap block (then size is 0). Quick when it is nothing of HIP's. Returns false if the release
+// must not be forwarded.
+bool check_host_release(HostRelease how, AddressRange range, FunctionRef<StackId()> stack) noexcept;
+
+// The program has mapped `range`, so HIP memory that was freed there has a new owner.
+void note_host_mapping(AddressRange range) noexcept;
+
+}  // namespace hipcheck
