@@ -58,4 +58,8 @@ struct LeakCandidate {
 };
 void find_references(std::span<LeakCandidate> targets, const CallSite& site);
 
+// Around fork. Other fork handlers may use the heap in between.
+void host_before_fork();
+void host_after_fork(bool in_child);
+
 }  // namespace hipcheck
