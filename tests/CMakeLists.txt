@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+include(runtimes.cmake)
 
 # Sets `result` to the names of the folders in the current source folder.
 function(hipcheck_subfolders result)
@@ -13,6 +14,9 @@ function(hipcheck_subfolders result)
 endfunction()
 
 hipcheck_subfolders(folders)
+# Later folders ask whether the targets of these exist.
+list(PREPEND folders device harness programs)
+list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
