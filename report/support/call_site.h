@@ -13,7 +13,7 @@ struct CallSite {
 // For use in the exported function itself, or in what is inlined into it.
 [[gnu::always_inline]] inline CallSite this_call_site() {
   const auto* frame = static_cast<const uintptr_t*>(__builtin_frame_address(0));
-  return {frame[1], reinterpret_cast<uintptr_t>(frame + 2), frame[0]};
+  return {frame[1], reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), frame[0]};
 }
 
 }  // namespace hipcheck

@@ -1,0 +1,200 @@
+#include "intercept/stack/capture.h"
+
+#include <link.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <cerrno>
+#include <new>
+#include <utility>
+
+#include "intercept/stack/known_stacks.h"
+#include "intercept/stack/stack_walker.h"
+#include "intercept/thread/context.h"
+#include "report/log/log.h"
+#include "report/options/options.h"
+#include "report/support/pages.h"
+#include "report/support/spin_lock.h"
+
+namespace hipcheck {
+namespace {
+
+// About 3.5 MB of address space, of which a typical thread touches 50 KB.
+struct ThreadCache {
+  uint64_t code_version;
+  uintptr_t frame_pointer;  // the call site's, here so that it is read like a saved one
+  ThreadCache* next_spare;
+  KnownStacks known;
+  StackWalker walker;
+};
+
+// The low bits count the calls of dlclose in progress, so that no cache matches during one.
+constexpr uint64_t kVersionStep = uint64_t{1} << 20;
+constinit std::atomic<uint64_t> code_version{kVersionStep};
+constinit std::atomic<uint64_t> unloads_seen{0};
+
+constinit std::atomic<bool> unwinder_loaded{false};
+constinit pthread_key_t thread_exit_key{};
+constinit SpinLock spares_lock;
+constinit ThreadCache* spares = nullptr;
+
+struct ThreadState {
+  ThreadCache* cache;
+  bool capturing;
+  bool exiting;
+  bool capturing_at_fork;
+  uint32_t unloads_in_progress;
+};
+constinit thread_local ThreadState self{};
+
+// Keeps a signal handler out of the cache, and out of the locks that a capture takes.
+void set_capturing(bool capturing) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  self.capturing = capturing;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+}
+
+ThreadCache* take_cache() {
+  {
+    const std::lock_guard hold(spares_lock);
+    if (spares) return std::exchange(spares, spares->next_spare);
+  }
+  return new (map_pages(sizeof(ThreadCache))) ThreadCache;
+}
+
+void give_back_cache() {
+  ThreadCache* cache = std::exchange(self.cache, nullptr);
+  if (!cache) return;
+  cache->known.clear();
+  cache->walker.forget_stack_memory();
+  const std::lock_guard hold(spares_lock);
+  cache->next_spare = std::exchange(spares, cache);
+}
+
+void on_thread_exit(void*) {
+  set_capturing(true);
+  self.exiting = true;
+  give_back_cache();
+  set_capturing(false);
+}
+
+void notice_unloads() {
+  uint64_t unloads = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* count) {
+        *static_cast<uint64_t*>(count) = info->dlpi_subs;
+        return 1;
+      },
+      &unloads);
+  if (unloads == unloads_seen) return;
+  note_library_unloaded();
+  forget_cached_stacks();
+  unloads_seen = unloads;
+}
+
+StackId walk_and_remember(const CallSite& site) {
+  if (code_version % kVersionStep != 0) notice_unloads();
+  if (!unwinder_loaded) return intern_stack({&site.return_address, 1});
+  if (!self.cache) {
+    self.cache = take_cache();
+    if (!self.exiting) pthread_setspecific(thread_exit_key, self.cache);
+  }
+  ThreadCache& cache = *self.cache;
+  const uint64_t version = code_version / kVersionStep * kVersionStep;
+  if (std::exchange(cache.code_version, version) != version) {
+    cache.known.clear();
+    cache.walker.forget_code();
+  }
+  cache.frame_pointer = site.frame_pointer;
+  // During a dlclose, known stacks come this way too.
+  if (code_version != version) {
+    if (const StackId known = cache.known.find(site.return_address, site.stack_pointer))
+      return known;
+  }
+  const auto [frames, readings] = cache.walker.walk(site.return_address, site.stack_pointer,
+                                                    &cache.frame_pointer, options().num_callers);
+  const StackId stack = intern_stack(frames);
+  if (stack != 0) cache.known.add(site.return_address, site.stack_pointer, readings, stack);
+  return stack;
+}
+
+[[gnu::noinline]] StackId capture_new_stack(const CallSite& site) noexcept {
+  const RunningAs hipcheck(Running::kHipcheck);
+  const int saved_errno = errno;
+  StackId stack = 0;
+  try {
+    stack = walk_and_remember(site);
+  } catch (const std::bad_alloc&) {
+    stack = 0;
+  }
+  // No destructor is left to run for a thread this close to its end.
+  if (self.exiting) give_back_cache();
+  errno = saved_errno;
+  set_capturing(false);
+  return stack;
+}
+
+}  // namespace
+
+const char* load_unwinder() noexcept {
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  static constinit std::atomic<const char*> failure{nullptr};
+  pthread_once(&once, [] {
+    const RunningAs hipcheck(Running::kHipcheck);
+    failure = pthread_key_create(&thread_exit_key, on_thread_exit) == 0
+                  ? load_libunwind()
+                  : "no thread-specific key is left";
+    unwinder_loaded = failure == nullptr;
+  });
+  return failure.exchange(nullptr);
+}
+
+StackId capture_stack(const CallSite& site) noexcept {
+  if (self.capturing) [[unlikely]] {
+    return 0;
+  }
+  set_capturing(true);
+  ThreadCache* cache = self.cache;
+  if (cache && cache->code_version == code_version.load(std::memory_order_acquire)) [[likely]] {
+    cache->frame_pointer = site.frame_pointer;
+    if (const StackId known = cache->known.find(site.return_address, site.stack_pointer)) {
+      set_capturing(false);
+      return known;
+    }
+  }
+  return capture_new_stack(site);
+}
+
+void forget_cached_stacks() noexcept { code_version += kVersionStep; }
+
+UnloadWatch::UnloadWatch() {
+  ++self.unloads_in_progress;
+  ++code_version;
+}
+
+UnloadWatch::~UnloadWatch() {
+  notice_unloads();
+  --code_version;
+  --self.unloads_in_progress;
+}
+
+void stacks_before_fork() {
+  // A signal handler that forks in the middle of a capture must not wait for that capture.
+  self.capturing_at_fork = self.capturing;
+  if (self.capturing_at_fork) return;
+  set_capturing(true);
+  pause_learning();
+  spares_lock.lock();
+}
+
+void stacks_after_fork(bool in_child) {
+  if (in_child) {
+    code_version = (code_version / kVersionStep + 1) * kVersionStep + self.unloads_in_progress;
+  }
+  if (self.capturing_at_fork) return;
+  spares_lock.unlock();
+  resume_learning();
+  set_capturing(false);
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,198 @@
+// libunwind steps over one frame of a make-believe thread, whose registers and stack hold symbols
+// instead of numbers. What comes out is the formula, which holds for every real frame at that
+// address. So libunwind never reads a real stack, and has no use for its caches (wrong after
+// dlclose) or for its address validation (which reads and writes a pipe).
+#include "intercept/stack/frame_rule.h"
+
+#include <dlfcn.h>
+#include <libunwind-x86_64.h>
+#include <sched.h>
+
+#include <array>
+#include <atomic>
+#include <optional>
+
+namespace hipcheck {
+namespace {
+
+struct Term {
+  enum Symbol : uint32_t { kSp, kFp, kOtherRegister, kFirstLoad };
+  uint32_t symbol;
+  int32_t offset;
+};
+
+// Its words are a symbol plus an offset, packed so that they are no valid address.
+struct SymbolicThread {
+  static constexpr uint64_t kTag = uint64_t{0x5a} << 56;
+
+  uintptr_t instruction;
+  uint32_t zero_offset;
+  std::array<unw_word_t, 16> load_addresses{};
+  uint32_t load_count = 0;
+
+  unw_word_t word_of(uint32_t symbol) const { return kTag | uint64_t{symbol} << 32 | zero_offset; }
+
+  std::optional<Term> term_of(unw_word_t word) const {
+    if ((word ^ kTag) >> 56 != 0) return {};
+    return Term{static_cast<uint32_t>((word ^ kTag) >> 32),
+                static_cast<int32_t>(static_cast<uint32_t>(word) - zero_offset)};
+  }
+
+  // Where `word` was loaded from, if it is a loaded value.
+  std::optional<Term> origin_of(unw_word_t word) const {
+    const auto term = term_of(word);
+    if (!term || term->offset != 0 || term->symbol - Term::kFirstLoad >= load_count) return {};
+    return term_of(load_addresses[term->symbol - Term::kFirstLoad]);
+  }
+};
+
+struct Libunwind {
+  decltype(&unw_init_remote) init_remote;
+  decltype(&unw_step) step;
+  decltype(&unw_get_reg) get_reg;
+  decltype(unw_accessors_t::find_proc_info) find_local_proc_info;
+  unw_addr_space_t local_space;
+  unw_addr_space_t symbolic_space;
+};
+
+constinit Libunwind libunwind{};
+constinit thread_local bool starting = false;
+
+// Threads inside libunwind, or kPaused. Learners never wait for one another: one of them may
+// hold the loader's lock, which the others need.
+constexpr int kPaused = -1;
+constinit std::atomic<int> learners{0};
+
+void enter_learning() {
+  for (int seen = learners; seen == kPaused || !learners.compare_exchange_weak(seen, seen + 1);
+       seen = learners) {
+    sched_yield();
+  }
+}
+
+int find_proc_info(unw_addr_space_t, unw_word_t address, unw_proc_info_t* info, int need_rules,
+                   void*) {
+  const int result =
+      libunwind.find_local_proc_info(libunwind.local_space, address, info, need_rules, nullptr);
+  // Told that there is no information, libunwind would guess.
+  return result < 0 ? -UNW_EINVAL : result;
+}
+
+int access_memory(unw_addr_space_t, unw_word_t address, unw_word_t* value, int, void* argument) {
+  auto& thread = *static_cast<SymbolicThread*>(argument);
+  if (address >> 56 == 0) {  // in the unwind tables
+    *value = *reinterpret_cast<const unw_word_t*>(address);
+    return 0;
+  }
+  // An expression loads a word one byte at a time.
+  uint32_t load = 0;
+  while (load < thread.load_count && thread.load_addresses[load] != address) ++load;
+  if (load == thread.load_addresses.size()) return -UNW_EINVAL;
+  if (load == thread.load_count) thread.load_addresses[thread.load_count++] = address;
+  *value = thread.word_of(Term::kFirstLoad + load);
+  return 0;
+}
+
+int access_register(unw_addr_space_t, unw_regnum_t number, unw_word_t* value, int, void* argument) {
+  const auto& thread = *static_cast<SymbolicThread*>(argument);
+  *value = number == UNW_X86_64_RIP   ? thread.instruction
+           : number == UNW_X86_64_RSP ? thread.word_of(Term::kSp)
+           : number == UNW_X86_64_RBP ? thread.word_of(Term::kFp)
+                                      : thread.word_of(Term::kOtherRegister);
+  return 0;
+}
+
+Base register_base(const Term& term) {
+  return term.symbol == Term::kSp   ? Base::kStackPointer
+         : term.symbol == Term::kFp ? Base::kFramePointer
+                                    : Base::kNone;
+}
+
+FrameRule rule_from(const SymbolicThread& thread, unw_word_t sp, unw_word_t ip, unw_word_t fp) {
+  const auto caller_sp = thread.term_of(sp);
+  if (!caller_sp) return {};
+  const auto find_slot = [&](unw_word_t value, int32_t& offset) {
+    const auto slot = thread.origin_of(value);
+    if (!slot) return Base::kNone;
+    const bool from_caller = slot->symbol == caller_sp->symbol;
+    offset = slot->offset - (from_caller ? caller_sp->offset : 0);
+    return from_caller ? Base::kCallerStackPointer : register_base(*slot);
+  };
+
+  FrameRule rule;
+  rule.return_slot_base = find_slot(ip, rule.return_slot_offset);
+  if (rule.return_slot_base == Base::kNone) return {};
+  rule.fp_slot_base =
+      fp == thread.word_of(Term::kFp) ? Base::kUnchanged : find_slot(fp, rule.fp_slot_offset);
+  const auto stored_at = thread.origin_of(sp);
+  const Term source = stored_at.value_or(*caller_sp);
+  rule.caller_sp_is_stored = stored_at.has_value();
+  rule.caller_sp_base = register_base(source);
+  rule.caller_sp_offset = source.offset;
+  return rule;
+}
+
+FrameRule step_over(SymbolicThread thread) {
+  unw_cursor_t cursor;
+  if (libunwind.init_remote(&cursor, libunwind.symbolic_space, &thread) != 0 ||
+      libunwind.step(&cursor) <= 0) {
+    return {};
+  }
+  const auto callers = [&](unw_regnum_t number) {
+    unw_word_t value = 0;
+    libunwind.get_reg(&cursor, number, &value);
+    return value;
+  };
+  return rule_from(thread, callers(UNW_X86_64_RSP), callers(UNW_X86_64_RIP),
+                   callers(UNW_X86_64_RBP));
+}
+
+}  // namespace
+
+const char* load_libunwind() {
+  // Linking it instead would replace libgcc's _Unwind_* functions for the whole program. This is
+  // the half of libunwind that accepts callbacks for registers and memory.
+  void* library = dlopen("libunwind-x86_64.so.8", RTLD_NOW | RTLD_LOCAL);
+  if (!library) return dlerror();
+#define HIPCHECK_QUOTE(name) #name
+#define HIPCHECK_FIND(name) reinterpret_cast<decltype(&name)>(dlsym(library, HIPCHECK_QUOTE(name)))
+  libunwind.init_remote = HIPCHECK_FIND(unw_init_remote);
+  libunwind.step = HIPCHECK_FIND(unw_step);
+  libunwind.get_reg = HIPCHECK_FIND(unw_get_reg);
+
+  starting = true;
+  const auto get_accessors = HIPCHECK_FIND(unw_get_accessors);
+  libunwind.local_space = *HIPCHECK_FIND(unw_local_addr_space);
+  unw_accessors_t accessors = *get_accessors(libunwind.local_space);
+  libunwind.find_local_proc_info = accessors.find_proc_info;
+  accessors.find_proc_info = find_proc_info;
+  accessors.access_mem = access_memory;
+  accessors.access_reg = access_register;
+  accessors.get_dyn_info_list_addr = [](unw_addr_space_t, unw_word_t*, void*) -> int {
+    return -UNW_ENOINFO;
+  };
+  libunwind.symbolic_space = HIPCHECK_FIND(unw_create_addr_space)(&accessors, 0);
+  starting = false;
+  return libunwind.symbolic_space ? nullptr : "out of memory";
+}
+
+bool libunwind_is_starting() { return starting; }
+
+FrameRule learn_frame_rule(uintptr_t return_address) {
+  // A call can be the last instruction of its function.
+  const uintptr_t instruction = return_address - 1;
+  enter_learning();
+  const FrameRule rule = step_over({.instruction = instruction, .zero_offset = 0x80000000});
+  // A formula that rounds an address is no offset, and comes out differently here.
+  const FrameRule unaligned = step_over({.instruction = instruction, .zero_offset = 0x80000ff8});
+  --learners;
+  return rule == unaligned ? rule : FrameRule{};
+}
+
+void pause_learning() {
+  for (int none = 0; !learners.compare_exchange_weak(none, kPaused); none = 0) sched_yield();
+}
+
+void resume_learning() { learners = 0; }
+
+}  // namespace hipcheck

@@ -1,0 +1,88 @@
+#include "intercept/stack/stack_walker.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <bit>
+#include <cerrno>
+
+#include "report/support/pages.h"
+
+namespace hipcheck {
+namespace {
+
+// The kernel reads the new signal mask before it rejects the operation.
+bool kernel_can_read(uintptr_t address) {
+  constexpr long kNoSuchOperation = -1;
+  return syscall(SYS_rt_sigprocmask, kNoSuchOperation, address, nullptr, sizeof(uint64_t)) != 0 &&
+         errno == EINVAL;
+}
+
+}  // namespace
+
+inline FrameRule StackWalker::rule_for(uintptr_t return_address) {
+  const KnownRule& known = rules_.slot_for({return_address});
+  if (known.key.return_address != 0) [[likely]] {
+    return std::bit_cast<FrameRule>(known.rule);
+  }
+  const FrameRule rule = learn_frame_rule(return_address);
+  if (rules_.is_full()) rules_.clear();
+  rules_.add({{return_address}, std::bit_cast<decltype(KnownRule::rule)>(rule)});
+  return rule;
+}
+
+// Overrunning a buffer on the stack, which hipcheck is there to report, leaves wild saved
+// registers.
+inline bool StackWalker::is_readable(uintptr_t address) {
+  if (address % sizeof(uintptr_t) != 0) return false;
+  const uintptr_t page = address | (kPageSize - 1);
+  uintptr_t& known = readable_pages_[address / kPageSize % readable_pages_.size()];
+  if (known != page && kernel_can_read(address)) known = page;
+  return known == page;
+}
+
+StackWalker::Walk StackWalker::walk(uintptr_t return_address, uintptr_t stack_pointer,
+                                    const uintptr_t* frame_pointer, size_t depth) {
+  size_t frame_count = 0;
+  size_t reading_count = 0;
+  const auto read = [&](uintptr_t address, uintptr_t& value) {
+    if (!is_readable(address)) return false;
+    const auto* word = reinterpret_cast<const uintptr_t*>(address);
+    value = *word;
+    readings_[reading_count++] = {word, value};
+    return true;
+  };
+
+  // Optimised code keeps any data in this register, so it is read only for frames that use it.
+  auto fp_slot = reinterpret_cast<uintptr_t>(frame_pointer);
+  while (return_address != 0) {
+    frames_[frame_count++] = return_address;
+    if (frame_count >= std::min(depth, kMostFrames)) break;
+    const FrameRule rule = rule_for(return_address);
+    if (rule.ends_stack()) break;
+
+    uintptr_t fp = 0;
+    uintptr_t caller_sp = 0;
+    const auto locate = [&](Base base, int32_t offset) {
+      return offset + (base == Base::kCallerStackPointer ? caller_sp
+                       : base == Base::kStackPointer     ? stack_pointer
+                                                         : fp);
+    };
+    if (rule.needs_frame_pointer() && !read(fp_slot, fp)) break;
+    caller_sp = locate(rule.caller_sp_base, rule.caller_sp_offset);
+    if (rule.caller_sp_is_stored && !read(caller_sp, caller_sp)) break;
+    // Only a signal handler can be on another stack than the frame before it.
+    if (caller_sp <= stack_pointer && !rule.is_signal_frame()) break;
+    if (!read(locate(rule.return_slot_base, rule.return_slot_offset), return_address)) break;
+    // Readers of a stack look one byte back for the call; an interrupted instruction is itself it.
+    if (rule.is_signal_frame()) ++return_address;
+    if (rule.fp_slot_base != Base::kUnchanged) {
+      fp_slot =
+          rule.fp_slot_base == Base::kNone ? 0 : locate(rule.fp_slot_base, rule.fp_slot_offset);
+    }
+    stack_pointer = caller_sp;
+  }
+  return {{frames_.data(), frame_count}, {readings_.data(), reading_count}};
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,58 @@
+#pragma once
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "intercept/stack/cache_table.h"
+#include "intercept/stack/frame_rule.h"
+
+namespace hipcheck {
+
+// A word of memory, and what it held.
+struct Reading {
+  const uintptr_t* address;
+  uintptr_t value;
+};
+
+// Walks one thread's stack. A frame that has no unwind rule, or that the program has overwritten,
+// ends the stack: nothing is guessed.
+class StackWalker {
+ public:
+  static constexpr size_t kMostFrames = 256;
+  static constexpr size_t kMostReadings = 3 * kMostFrames;
+
+  struct Walk {
+    std::span<const uintptr_t> frames;
+    // All that the frames depend on, besides the first two arguments of `walk`. The values of
+    // the earlier readings decide the address of the next.
+    std::span<const Reading> readings;
+  };
+
+  // The result is valid until the next walk.
+  Walk walk(uintptr_t return_address, uintptr_t stack_pointer, const uintptr_t* frame_pointer,
+            size_t depth);
+
+  void forget_code() { rules_.clear(); }
+  void forget_stack_memory() { readable_pages_.fill(0); }
+
+ private:
+  struct KnownRule {
+    struct Key {
+      uintptr_t return_address;
+      uint64_t hash() const { return return_address; }
+      bool operator==(const Key&) const = default;
+    } key;
+    // Not a FrameRule, whose initialisers would touch every page of the table.
+    std::array<std::byte, sizeof(FrameRule)> rule;
+  };
+
+  FrameRule rule_for(uintptr_t return_address);
+  bool is_readable(uintptr_t address);
+
+  std::array<uintptr_t, 128> readable_pages_;  // the last byte of each
+  std::array<uintptr_t, kMostFrames> frames_;
+  std::array<Reading, kMostReadings> readings_;
+  CacheTable<KnownRule, 32768> rules_;
+};
+
+}  // namespace hipcheck
