@@ -21,6 +21,8 @@ ThreadRecord& add_thread_record();
 // `frames` are return addresses, innermost first. Equal stacks get equal ids.
 StackId intern_stack(std::span<const uintptr_t> frames);
 std::span<const uintptr_t> frames_of(StackId stack);
+// The path of the file that frame `index` was in, even if it has been unloaded since.
+std::string_view module_of(StackId stack, size_t index);
 // After a library is unloaded the same addresses mean other code. Older ids keep their meaning.
 void note_library_unloaded();
 
@@ -34,10 +36,13 @@ uint32_t now_ms();
 class UsageMeter {
  public:
   void add(int64_t bytes);
+  // When the thread or the run ends.
   void flush();
 
  private:
   int64_t unpublished_ = 0;
+  int64_t highest_ = 0;  // that `unpublished_` has been
+  uint32_t since_ms_ = 0;
 };
 
 }  // namespace hipcheck

@@ -1,5 +1,7 @@
 #pragma once
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 namespace hipcheck {
 
@@ -19,5 +21,19 @@ constexpr Severity default_severity(Rule rule) {
   };
   return kSeverities[static_cast<unsigned>(rule)];
 }
+
+// Its findings count blocks, not occurrences.
+inline constexpr std::string_view kLeakKind = "leak";
+
+struct RuleInfo {
+  std::string_view id;
+  std::string_view kind;
+  Severity severity;
+  std::string_view summary;
+};
+
+std::span<const RuleInfo> all_rules();
+const RuleInfo& rule_info(Rule rule);
+std::string_view severity_name(Severity severity);
 
 }  // namespace hipcheck

@@ -33,6 +33,9 @@ class SegmentedArray {
     return (*this)[index];
   }
 
+  // The thread that was growing the array does not exist in a forked child.
+  void unlock_in_child() { growth_.unlock(); }
+
  private:
   static constexpr int kFirstBit = std::countr_zero(kFirstSegment);
 

@@ -1,0 +1,63 @@
+// Findings and summaries with every id looked up: what the renderers take.
+#pragma once
+#include <map>
+#include <string>
+#include <vector>
+
+#include "report/findings/finding.h"
+#include "report/symbols/frame.h"
+
+namespace hipcheck {
+
+class LogView;
+class Symboliser;
+struct EventRecord;
+
+struct Place {
+  std::string role;
+  std::string api;
+  std::string subject;
+  Stack stack;
+
+  // "dst allocated by hipMalloc"
+  std::string title() const;
+};
+
+struct ResolvedFinding {
+  std::string rule;
+  std::string kind;
+  Severity severity = Severity::kNote;
+  std::string api;
+  std::string message;
+  std::vector<Detail> details;
+  Stack stack;
+  std::vector<Place> related;
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+  std::string suppressed_by;
+  int32_t pid = 0;             // of the first process that had it
+  std::vector<int32_t> ranks;  // ascending
+};
+
+ResolvedFinding resolve(const EventRecord& event, const LogView& log, Symboliser& symboliser);
+
+// A damaged log may hold any value.
+Severity severity_of(const EventRecord& event);
+
+// Counts distinct findings.
+struct Summary {
+  uint64_t calls = 0;
+  uint64_t errors = 0;
+  uint64_t warnings = 0;
+  uint64_t notes = 0;
+  uint64_t suppressed = 0;
+  bool complete = true;
+  std::map<std::string, uint64_t> remarks;
+  std::map<std::string, uint64_t> suppression_hits;
+
+  // All of a log but its findings.
+  void add_run(const LogView& log);
+  void add_finding(Severity severity, std::string_view suppressed_by);
+};
+
+}  // namespace hipcheck

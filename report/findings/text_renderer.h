@@ -1,0 +1,45 @@
+// Findings as text, the same in a running process and from a log.
+#pragma once
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "report/findings/resolved.h"
+#include "report/options/options.h"
+
+namespace hipcheck {
+
+// Shortens source paths: after `prefix` if there is one, else relative to the current folder.
+class PathShortener {
+ public:
+  explicit PathShortener(std::string_view prefix);
+  std::string_view operator()(std::string_view path) const;
+
+ private:
+  std::string prefix_;
+  bool anywhere_;
+};
+
+// Whether text written to `fd` should be coloured.
+bool use_color(Color choice, int fd);
+
+// "rank 2", "ranks 0-3, 7"
+std::string ranks_text(std::span<const int32_t> ranks);
+
+// "1 error, 0 warnings, 2 notes; 12 HIP calls checked"
+std::string totals_text(const Summary& summary);
+
+struct TextRenderer {
+  PathShortener shorten{""};
+  bool color = false;
+
+  // "src/image.cpp:88", or "app+0x1234" without debug information.
+  std::string location(const Frame& frame) const;
+  std::string stack(const Stack& frames) const;
+  std::string place(const Place& related) const;
+  std::string finding(const ResolvedFinding& finding) const;
+  // `pid` is 0 for several processes.
+  std::string summary(const Summary& summary, int32_t pid, bool list_suppressions) const;
+};
+
+}  // namespace hipcheck

@@ -1,0 +1,219 @@
+#include "report/live/run.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "report/findings/text_renderer.h"
+#include "report/live/events.h"
+#include "report/live/open_log.h"
+#include "report/live/reporting_lock.h"
+#include "report/live/settings.h"
+#include "report/log/store.h"
+#include "report/support/output.h"
+#include "report/support/text.h"
+#include "report/support/undisturbed.h"
+#include "report/support/words.h"
+#include "report/symbols/symboliser.h"
+
+namespace hipcheck {
+namespace {
+
+struct Run {
+  bool ended = false;
+  std::array<uint64_t, 3> printed{};  // by severity
+  uint64_t unprinted = 0;
+};
+
+constinit std::span<const char* const> api_names;
+constinit std::atomic<bool> begun{false};
+constinit std::atomic<bool> failed{false};
+constinit bool forked = false;
+constinit Run run;
+
+bool is_error(const EventRecord& event) {
+  return event.severity == Severity::kError && event.suppressed_by == 0;
+}
+
+TextRenderer renderer() {
+  return {PathShortener(options().strip_path_prefix), use_color(options().color, STDERR_FILENO)};
+}
+
+bool is_listed(Severity severity) { return severity != Severity::kNote || options().show_notes; }
+
+bool needs_symbols(Severity severity) { return is_listed(severity) || !suppressions().empty(); }
+
+// The finding is in the log by now, in case reading the debug information ends the process.
+void judge_and_print(EventRecord& event) {
+  uint64_t& printed = run.printed[static_cast<size_t>(event.severity)];
+  const bool listed = is_listed(event.severity);
+  const bool to_print = listed && (options().print_limit == 0 || printed < options().print_limit);
+  ResolvedFinding finding;
+  if (to_print || !suppressions().empty()) {
+    finding = resolve(event, view_of_own_log(), live_symboliser());
+  }
+  if (const Suppression* suppression = find_suppression(suppressions(), finding)) {
+    event.suppressed_by = intern_text(suppression->text());
+  } else if (to_print) {
+    ++printed;
+    std::string text = renderer().finding(finding);
+    if (options().gen_suppressions) {
+      text += fmt::format("  suppress with\n    {}\n", printable(suppression_for(finding)));
+    }
+    print_lines(text);
+  } else if (listed) {
+    ++run.unprinted;
+  }
+}
+
+// Also for a leak that is seen again, because its count is of blocks.
+[[gnu::noinline]] bool report_in_full(const FindingKey& key, FunctionRef<void(Finding&)> describe) {
+  const Undisturbed undisturbed;
+  const bool promoted = key.severity == Severity::kWarning && options().warnings_as_errors;
+  const Severity severity = promoted ? Severity::kError : key.severity;
+  bool error = severity == Severity::kError;
+  try {
+    Finding finding{key};
+    describe(finding);
+    while_reporting(Symbols{needs_symbols(severity)}, [&] {
+      const EventKey event_key(finding.key = key);
+      EventRecord* event = find_event(event_key);
+      if (event) {
+        event->count += finding.count;
+        event->bytes += finding.bytes;
+      } else if ((event = add_finding_event(finding, severity))) {
+        judge_and_print(*event);
+        publish_event(event_key);
+      }
+      if (event) error = is_error(*event);
+    });
+  } catch (const std::bad_alloc&) {
+    record_shortage("hipcheck ran out of memory while it reported a finding");
+  }
+  if (error) failed = true;
+  if (error && options().on_error == OnError::kAbort) std::abort();
+  return error;
+}
+
+void add_repeats(Summary& summary, const LogView& log) {
+  log.for_each_event(EventType::kFinding, [&](const EventRecord& event) {
+    if (event.count > 1 && event.suppressed_by == 0 && is_listed(event.severity) &&
+        log.text(event.kind) != kLeakKind) {
+      const std::string_view api = log.api_name(event.api);
+      summary.remarks[fmt::format("repeated: {}{}{}", log.text(event.rule),
+                                  api.empty() ? "" : " in ", api)] += event.count;
+    }
+  });
+}
+
+void print_summary() {
+  const LogView log = view_of_own_log();
+  Summary summary;
+  summary.add_run(log);
+  log.for_each_event(EventType::kFinding, [&](const EventRecord& event) {
+    summary.add_finding(event.severity, log.text(event.suppressed_by));
+  });
+  const bool clean = summary.errors + summary.warnings == 0 && summary.complete;
+  if (clean && log.header().rank > 0 && options().verbosity == 0) return;
+
+  add_repeats(summary, log);
+  for (const std::string& problem : live_symboliser().problems()) summary.remarks[problem] = 1;
+  if (run.unprinted > 0) {
+    summary.remarks[fmt::format("{} not printed; see print_limit",
+                                counted(run.unprinted, "finding"))] = 1;
+  }
+  if (summary.notes > 0 && !options().show_notes) {
+    summary.remarks["show_notes=1 lists the notes"] = 1;
+  }
+  print_lines(renderer().summary(summary, log.header().pid, options().print_suppressions));
+}
+
+void count_text_event(EventType type, std::string_view text) {
+  const TextId message = intern_text(text);
+  const EventKey key(type, message);
+  EventRecord* event = find_event(key);
+  if (!event) {
+    while_reporting(Symbols::kNotNeeded, [&] {
+      event = find_event(key);
+      if (!event && (event = add_text_event(type, message))) publish_event(key);
+    });
+  }
+  if (event) event->count.fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+void begin_run(std::span<const char* const> names) {
+  while_reporting(Symbols::kNotNeeded, [&] {
+    if (begun) return;
+    api_names = names;
+    start_clock();
+    const std::string log = open_log(names);
+    for (const Suppression& suppression : suppressions()) {
+      add_text_event(EventType::kSuppression, intern_text(suppression.text()));
+    }
+    begun = true;
+    if (options().verbosity > 0) {
+      print_diagnostic(fmt::format("checking {}{}{}", text_of(log_header().program),
+                                   log.empty() ? "" : "; the log is ", log));
+    }
+  });
+}
+
+bool run_has_begun() { return begun.load(std::memory_order_acquire); }
+
+std::string_view api_name(ApiId api) {
+  return api < api_names.size() && api_names[api] ? api_names[api] : "";
+}
+
+bool report(const FindingKey& key, FunctionRef<void(Finding&)> describe) {
+  EventRecord* event = find_event(EventKey(key));
+  if (!event || rule_info(key.rule).kind == kLeakKind) return report_in_full(key, describe);
+  event->count.fetch_add(1, std::memory_order_relaxed);
+  return is_error(*event);
+}
+
+void add_remark(std::string_view text) { count_text_event(EventType::kRemark, text); }
+
+void mark_incomplete(std::string_view reason) noexcept { record_shortage(reason); }
+
+int end_run(int program_status) {
+  const int failure =
+      (program_status & 0xff) == 0 ? static_cast<int>(options().exitcode) : program_status;
+  if (!run_has_begun()) {
+    if (!options().require_calls || forked || !launcher_folder().empty()) return program_status;
+    print_diagnostic("no HIP call was checked, and require_calls is set");
+    return failure;
+  }
+  // A child of vfork shares this memory, but not the run.
+  if (getpid() != log_header().pid) return program_status;
+  log_header().duration_ms = now_ms();
+  log_header().finished = 1;
+  try {
+    while_reporting(Symbols::kNotNeeded, [] {
+      if (!std::exchange(run.ended, true)) print_summary();
+    });
+  } catch (const std::bad_alloc&) {
+    record_shortage("hipcheck ran out of memory while it wrote the summary");
+  }
+  return failed ? failure : program_status;
+}
+
+void reporting_before_fork() {
+  lock_reporting();
+  lock_log();
+}
+
+void reporting_after_fork(bool in_child) {
+  if (in_child) {
+    forget_events_in_child();
+    begun = failed = false;
+    forked = true;
+    run = {};
+  }
+  unlock_reporting();
+  unlock_log(in_child);
+}
+
+}  // namespace hipcheck

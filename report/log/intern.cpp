@@ -1,0 +1,157 @@
+// Stacks, texts and modules, each stored once and named by where it is stored.
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "report/log/id_index.h"
+#include "report/log/loaded_modules.h"
+#include "report/log/locks.h"
+#include "report/log/log.h"
+#include "report/log/store.h"
+#include "report/support/undisturbed.h"
+#include "report/symbols/build_id.h"
+
+namespace hipcheck {
+namespace {
+
+constexpr TableShape kShape = shape_of(Table::kInterned);
+constexpr uint64_t kMaxWords = kShape.start_of(13);  // 256 MiB
+// The rest is kept for the texts of findings.
+constexpr uint64_t kMaxWordsForStacks = kMaxWords / 4 * 3;
+constexpr size_t kLongestText = size_t{1} << 20;
+
+constinit LogTable<InternedHeader, Table::kInterned> words;
+constinit uint64_t next_word = 1;
+constinit IdIndex stack_index;
+constinit IdIndex text_index;
+constinit IdIndex module_index;
+constinit std::atomic<uint32_t> unload_count{0};
+
+template <class T>
+T* payload(uint32_t id) {
+  return reinterpret_cast<T*>(&words[id] + 1);
+}
+
+// With intern_lock held. A record never spans two segments.
+uint32_t append(size_t bytes) {
+  const uint64_t count = 1 + round_up(bytes, kShape.record_bytes) / kShape.record_bytes;
+  uint64_t id = next_word;
+  while (kShape.segment_of(id) != kShape.segment_of(id + count - 1)) {
+    id = kShape.start_of(kShape.segment_of(id) + 1);
+  }
+  if (id + count > kMaxWords) throw std::bad_alloc();
+  words.at(id).bytes = bytes;
+  next_word = id + count;
+  return id;
+}
+
+template <class Matches, class Create>
+uint32_t find_or_create(IdIndex& index, uint64_t hash, const Matches& matches,
+                        const Create& create) {
+  const std::lock_guard hold(intern_lock);
+  uint32_t id = index.find(hash, matches);
+  if (id == 0 && (id = create()) != 0) index.insert(hash, id);
+  return id;
+}
+
+uint32_t intern_module(const LoadedModule& module, uintptr_t return_address) {
+  if (!module.loader_name) return 0;
+  ModuleRecord record{module.load_bias, intern_text(module.loader_name),
+                      intern_text(build_id_text(module.build_id))};
+  const uint64_t hash = mix_hash(mix_hash(record.load_bias, record.loader_name), record.build_id);
+  const auto matches = [&](uint32_t id) {
+    const ModuleRecord& other = *payload<ModuleRecord>(id);
+    return other.load_bias == record.load_bias && other.loader_name == record.loader_name &&
+           other.build_id == record.build_id;
+  };
+  if (const uint32_t id = module_index.find(hash, matches)) return id;
+
+  const std::string path = path_of(module, return_address);
+  record.path = intern_text(path);
+  if (struct stat status{}; stat(path.c_str(), &status) == 0) record.file_bytes = status.st_size;
+  return find_or_create(module_index, hash, matches, [&] {
+    const uint32_t id = append(sizeof(record));
+    *payload<ModuleRecord>(id) = record;
+    return id;
+  });
+}
+
+uint32_t* modules_of(StackId stack) {
+  return reinterpret_cast<uint32_t*>(payload<uintptr_t>(stack) + frames_of(stack).size());
+}
+
+// For a new stack, or one that has not been seen since a library was unloaded.
+[[gnu::noinline]] StackId intern_with_modules(std::span<const uintptr_t> frames, uint64_t hash,
+                                              uint32_t unloads) {
+  const Undisturbed undisturbed;
+  const std::vector<LoadedModule> loaded = modules_at(frames);
+  std::vector<uint32_t> modules(frames.size());
+  for (size_t i = 0; i < frames.size(); ++i) {
+    const bool same = i > 0 && loaded[i].loader_name == loaded[i - 1].loader_name;
+    modules[i] = same ? modules[i - 1] : intern_module(loaded[i], frames[i]);
+  }
+  const auto matches = [&](StackId id) {
+    return std::ranges::equal(frames_of(id), frames) &&
+           std::equal(modules.begin(), modules.end(), modules_of(id));
+  };
+  const StackId stack = find_or_create(stack_index, hash, matches, [&]() -> StackId {
+    if (next_word > kMaxWordsForStacks) return 0;
+    const StackId id = append(frames.size() * kBytesPerFrame);
+    std::ranges::copy(frames, payload<uintptr_t>(id));
+    std::ranges::copy(modules, modules_of(id));
+    return id;
+  });
+  if (stack == 0) {
+    record_shortage("the program has more than 192 MiB of distinct stacks; lower num_callers");
+  } else {
+    words[stack].unloads.store(unloads, std::memory_order_relaxed);
+  }
+  return stack;
+}
+
+}  // namespace
+
+StackId intern_stack(std::span<const uintptr_t> frames) {
+  if (frames.empty()) return 0;
+  uint64_t hash = 0;
+  for (const uintptr_t frame : frames) hash = std::rotl(hash, 7) * 5 + frame;
+  hash = mix_hash(mix_hash(0, hash), frames.size());
+  const uint32_t unloads = unload_count.load(std::memory_order_acquire);
+  const StackId known = stack_index.find(hash, [&](StackId id) {
+    return words[id].unloads.load(std::memory_order_relaxed) == unloads &&
+           std::ranges::equal(frames_of(id), frames);
+  });
+  return known != 0 ? known : intern_with_modules(frames, hash, unloads);
+}
+
+std::span<const uintptr_t> frames_of(StackId stack) {
+  if (stack == 0) return {};
+  return {payload<uintptr_t>(stack), words[stack].bytes / kBytesPerFrame};
+}
+
+std::string_view module_of(StackId stack, size_t index) {
+  const uint32_t module = modules_of(stack)[index];
+  return module == 0 ? "" : text_of(payload<ModuleRecord>(module)->path);
+}
+
+void note_library_unloaded() { ++unload_count; }
+
+TextId intern_text(std::string_view text) {
+  if (text.empty()) return 0;
+  text = text.substr(0, kLongestText);
+  const uint64_t hash = std::hash<std::string_view>()(text);
+  const auto matches = [&](TextId id) { return text_of(id) == text; };
+  if (const TextId known = text_index.find(hash, matches)) return known;
+  return find_or_create(text_index, hash, matches, [&] {
+    const TextId id = append(text.size());
+    text.copy(payload<char>(id), text.size());
+    return id;
+  });
+}
+
+std::string_view text_of(TextId text) {
+  return text == 0 ? "" : std::string_view(payload<char>(text), words[text].bytes);
+}
+
+}  // namespace hipcheck

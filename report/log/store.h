@@ -1,0 +1,41 @@
+// The memory behind this process's log, and the file behind that memory.
+#pragma once
+#include <string>
+#include <string_view>
+
+#include "report/log/format.h"
+#include "report/log/view.h"
+#include "report/support/segmented_array.h"
+
+namespace hipcheck {
+
+LogHeader& log_header();
+
+void* map_segment(Table table, size_t bytes);
+
+template <Table table>
+void* map_segment_of(size_t bytes) {
+  return map_segment(table, bytes);
+}
+
+template <class Record, Table table>
+using LogTable = SegmentedArray<Record, map_segment_of<table>, shape_of(table).first_records>;
+
+// Moves all that is recorded, and will be, into the empty file at the absolute `path`, without
+// changing any address. Throws InputError.
+void move_log_to_file(const std::string& path);
+
+// The segments that exist now.
+LogView view_of_own_log();
+
+// Says so the first time, and marks the run incomplete.
+void record_shortage(std::string_view reason) noexcept;
+
+// Makes now_ms count from here.
+void start_clock();
+
+// Around fork. The child keeps a private copy of what is interned, and all else is zeroed.
+void lock_log();
+void unlock_log(bool in_child);
+
+}  // namespace hipcheck

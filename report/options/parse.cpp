@@ -1,0 +1,190 @@
+#include "report/options/parse.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+
+#include "report/support/text.h"
+
+namespace hipcheck {
+
+constinit Options current_options;
+
+namespace {
+
+using Type = AcceptedValues::Type;
+constexpr AcceptedValues kFlag{Type::kFlag};
+constexpr AcceptedValues kPath{Type::kPath};
+constexpr AcceptedValues kText{Type::kText};
+constexpr AcceptedValues between(uint32_t least, uint32_t most) {
+  return {Type::kNumber, least, most};
+}
+constexpr AcceptedValues power_of_two_up_to(uint32_t most) { return {Type::kPowerOfTwo, 1, most}; }
+constexpr AcceptedValues one_of(std::string_view choices) { return {Type::kChoice, 0, 0, choices}; }
+
+[[noreturn]] void refuse(const OptionInfo& option, std::string_view value,
+                         std::string_view nearest = {}) {
+  throw InputError(
+      fmt::format("bad value '{}' for {}: expected {}{}", value, option.name, option.values.text(),
+                  nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest)));
+}
+
+size_t parse_choice(const OptionInfo& option, std::string_view value, std::string_view choices) {
+  const auto names = split(choices, '|');
+  const auto found = std::ranges::find_if(names, [&](auto name) { return same_name(name, value); });
+  if (found == names.end()) refuse(option, value, nearest_name(value, names));
+  return found - names.begin();
+}
+
+uint32_t parse_number(const OptionInfo& option, std::string_view value) {
+  uint32_t number = 0;
+  const char* end = value.data() + value.size();
+  const auto [stop, error] = std::from_chars(value.data(), end, number);
+  const AcceptedValues& values = option.values;
+  if (error != std::errc() || stop != end || number < values.least || number > values.most ||
+      (values.type == Type::kPowerOfTwo && !std::has_single_bit(number))) {
+    refuse(option, value);
+  }
+  return number;
+}
+
+template <class T, T Options::* member>
+void set(const OptionInfo& option, Options& options, std::string_view value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    options.*member = parse_choice(option, value, "0|1|false|true|no|yes|off|on") % 2 == 1;
+  } else if constexpr (std::is_enum_v<T>) {
+    options.*member = static_cast<T>(parse_choice(option, value, option.values.choices));
+  } else if constexpr (std::is_integral_v<T>) {
+    options.*member = parse_number(option, value);
+  } else {
+    options.*member = value;
+  }
+}
+
+template <class T, T Options::* member>
+std::string get(const OptionInfo& option, const Options& options) {
+  if constexpr (std::is_enum_v<T>) {
+    return std::string(split(option.values.choices, '|')[static_cast<size_t>(options.*member)]);
+  } else if constexpr (std::is_integral_v<T>) {
+    return std::to_string(options.*member);
+  } else {
+    return std::string(options.*member);
+  }
+}
+
+constexpr OptionInfo kOptions[] = {
+#define OPTION(type, name, initial, values, help) \
+  {#name, values, help, set<type, &Options::name>, get<type, &Options::name>},
+#include "report/options/option_table.h"
+#undef OPTION
+};
+
+constexpr std::string_view kSeparators = ":, \t\r\n";
+// A path may hold spaces and commas.
+constexpr std::string_view kTextEnds = ":\r\n";
+
+void skip(std::string_view& text, std::string_view characters) {
+  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+}
+
+std::string_view take_until(std::string_view& text, std::string_view ends) {
+  const std::string_view taken = text.substr(0, text.find_first_of(ends));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
+std::string_view take_value(const OptionInfo& option, std::string_view& text) {
+  skip(text, " \t");
+  if (!text.starts_with('"') && !text.starts_with('\'')) {
+    return trimmed(take_until(text, option.values.type >= Type::kPath ? kTextEnds : kSeparators));
+  }
+  const size_t closing = text.find(text[0], 1);
+  if (closing == std::string_view::npos) {
+    throw InputError(fmt::format("the value of {} has no closing quote", option.name));
+  }
+  const std::string_view value = text.substr(1, closing - 1);
+  text.remove_prefix(closing + 1);
+  return value;
+}
+
+std::string quoted_if_needed(const std::string& value) {
+  if (value.find_first_of(kTextEnds) == std::string::npos && trimmed(value) == value &&
+      value.find_first_of("\"'") != 0) {
+    return value;
+  }
+  for (const char quote : {'"', '\''}) {
+    if (value.find(quote) == std::string::npos) return quote + value + quote;
+  }
+  throw InputError(fmt::format("{} needs quoting but has both kinds of quote in it", value));
+}
+
+}  // namespace
+
+std::string AcceptedValues::text() const {
+  switch (type) {
+    case Type::kFlag:
+      return "0|1";
+    case Type::kNumber:
+      return fmt::format("{}..{}", least, most);
+    case Type::kPowerOfTwo:
+      return fmt::format("1|2|4|..|{}", most);
+    case Type::kChoice:
+      return std::string(choices);
+    case Type::kPath:
+      return "PATH";
+    default:
+      return "TEXT";
+  }
+}
+
+std::span<const OptionInfo> all_options() { return kOptions; }
+
+const OptionInfo& find_option(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const OptionInfo& option : kOptions) {
+    if (same_name(option.name, name)) return option;
+    names.push_back(option.name);
+  }
+  throw InputError(
+      fmt::format("unknown option '{}'; did you mean '{}'?", name, nearest_name(name, names)));
+}
+
+void parse_options(std::string_view text, Options& into) {
+  for (skip(text, kSeparators); !text.empty(); skip(text, kSeparators)) {
+    const OptionInfo& option = find_option(take_until(text, "=:, \t\r\n"));
+    skip(text, " \t");
+    if (text.starts_with('=')) {
+      text.remove_prefix(1);
+      option.set(option, into, take_value(option, text));
+    } else if (option.values.type == Type::kFlag) {
+      option.set(option, into, "1");
+    } else {
+      throw InputError(
+          fmt::format("{0} needs a value: {0}={1}", option.name, option.values.text()));
+    }
+  }
+}
+
+std::string options_text(const Options& options) {
+  std::string text;
+  for (const OptionInfo& option : kOptions) {
+    const std::string value = option.get(option, options);
+    if (value == option.get(option, {})) continue;
+    text += fmt::format("{}{}={}", text.empty() ? "" : ":", option.name, quoted_if_needed(value));
+  }
+  return text;
+}
+
+std::string options_help() {
+  std::string help = fmt::format("{}=name=value:name=value\n", kOptionsVariable);
+  for (const OptionInfo& option : kOptions) {
+    const std::string initial = option.get(option, {});
+    help += fmt::format("  {}={} (default {})\n      {}\n", option.name, option.values.text(),
+                        initial.empty() ? "none" : initial, option.help);
+  }
+  return help;
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,65 @@
+// What a log holds besides findings: allocations, the last calls, and memory over time.
+#pragma once
+#include <string>
+#include <vector>
+
+#include "report/findings/resolved.h"
+
+namespace hipcheck {
+
+struct Allocation {
+  uint64_t base = 0;
+  uint64_t size = 0;
+  std::string description;  // "a 1,024-byte device allocation on GPU 0"
+  bool live = false;
+  std::vector<Place> places;  // where it was allocated and, unless live, freed
+};
+
+// The allocations of one stack, as far as the log still has them.
+struct AllocationSite {
+  Place place;
+  std::string kind;
+  uint64_t live_blocks = 0;
+  uint64_t live_bytes = 0;
+  uint64_t freed_blocks = 0;
+  uint64_t freed_bytes = 0;
+};
+
+struct RecentCall {
+  std::string text;  // "hipMemcpy 64 bytes from 0x1000 to 0x2000"
+  bool returned = false;
+  Stack stack;
+};
+
+struct ThreadHistory {
+  int32_t tid = 0;
+  std::vector<RecentCall> calls;  // oldest first
+};
+
+struct MemoryInterval {
+  uint64_t start_ms = 0;
+  int64_t highest = 0;
+  int64_t at_end = 0;
+};
+
+struct History {
+  uint64_t live_blocks = 0;
+  uint64_t live_bytes = 0;
+  std::vector<AllocationSite> sites;       // those that hold the most, first
+  std::vector<Allocation> recently_freed;  // latest first
+  std::vector<ThreadHistory> threads;      // those inside a call, first
+  uint64_t interval_ms = 0;
+  std::vector<MemoryInterval> memory;
+};
+
+History read_history(const LogView& log, Symboliser& symboliser);
+
+// Whether the record is of addresses that are or were allocated.
+bool is_address_range(const BlockRecord& block);
+
+Allocation describe_allocation(const BlockRecord& block, const LogView& log,
+                               Symboliser& symboliser);
+
+ThreadHistory read_thread(const ThreadRecord& thread, const LogView& log, Symboliser& symboliser);
+
+}  // namespace hipcheck

@@ -1,0 +1,40 @@
+#pragma once
+#include <span>
+#include <string>
+#include <vector>
+
+#include "report/log/view.h"
+
+namespace hipcheck {
+
+// `bytes` must be aligned to 64 and outlive the view. Throws InputError if they are not a log of
+// this version, or end within its header.
+LogView parse_log(std::span<const std::byte> bytes, std::string_view name);
+
+class LogFile {
+ public:
+  // Throws InputError.
+  explicit LogFile(const std::string& path);
+
+  const LogView& view() const { return view_; }
+
+ private:
+  struct Mapping {
+    explicit Mapping(const std::string& path);
+    Mapping(const Mapping&) = delete;
+    Mapping& operator=(const Mapping&) = delete;
+    ~Mapping();
+    std::span<const std::byte> bytes;
+  };
+
+  Mapping mapping_;
+  LogView view_;
+};
+
+// The logs in a folder and those below it, in order of name. Other files are passed over.
+std::vector<std::string> logs_in_folder(const std::string& folder);
+
+// Each log once. Throws InputError if an input is missing, or is a folder with no log.
+std::vector<std::string> find_logs(std::span<const std::string> inputs);
+
+}  // namespace hipcheck

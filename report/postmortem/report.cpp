@@ -1,0 +1,141 @@
+#include "report/postmortem/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "report/findings/text_renderer.h"
+#include "report/postmortem/log_file.h"
+#include "report/support/text.h"
+#include "report/support/words.h"
+
+namespace hipcheck {
+namespace {
+
+constexpr size_t kMostHistories = 8;
+
+// The same in every process that runs the same code, wherever that was loaded.
+void make_key(std::string& key, const EventRecord& event, const LogView& log) {
+  const auto append = [&](uint64_t number) {
+    key.append(reinterpret_cast<const char*>(&number), sizeof(number));
+  };
+  key.assign(log.text(event.rule)).append(1, '\0').append(log.api_name(event.api));
+  append(static_cast<uint64_t>(event.severity));
+  key.append(log.text(event.suppressed_by));
+  for (const StackId stack : {event.stack, event.origin}) {
+    append(0);
+    const char* previous = nullptr;
+    for (const auto& [module, offset] : log.stack(stack)) {
+      const std::string_view name = module.build_id.empty() ? module.path : module.build_id;
+      if (std::exchange(previous, name.data()) != name.data()) key.append(name);
+      // Generated code has no address that two processes share.
+      append(module.path.empty() ? 1 : offset);
+    }
+  }
+}
+
+std::string unfinished_remark(const std::vector<Process>& processes) {
+  std::vector<int32_t> ranks;
+  size_t count = 0;
+  for (const Process& process : processes) {
+    if (process.finished) continue;
+    ++count;
+    if (process.rank >= 0) ranks.push_back(process.rank);
+  }
+  if (count == 0) return "";
+  const std::string who =
+      ranks.size() == count ? ranks_text(ranks)
+      : processes.size() == 1
+          ? "the run"
+          : fmt::format("{} of {} processes", grouped(count), grouped(processes.size()));
+  return who + " did not finish (crashed, killed or still running), so leaks were not checked";
+}
+
+}  // namespace
+
+std::string Process::title() const {
+  return fmt::format("{} (process {}{} on {})", base_name(program), pid,
+                     rank < 0 ? "" : fmt::format(", rank {},", rank), host);
+}
+
+Process describe_process(const LogView& log, std::string path) {
+  const LogHeader& header = log.header();
+  return {.log = std::move(path),
+          .program = std::string(log.text(header.program)),
+          .host = std::string(log.text(header.host)),
+          .pid = header.pid,
+          .rank = header.rank,
+          .finished = header.finished != 0,
+          .calls = log.calls(),
+          .duration_ms = std::max(header.duration_ms, header.usage.last_ms),
+          .peak_bytes = header.usage.peak,
+          .peak_ms = header.usage.peak_ms};
+}
+
+void ReportBuilder::add(const LogView& log, const std::string& path) {
+  report_.processes.push_back(describe_process(log, path));
+  report_.summary.add_run(log);
+  if (log.is_torn()) {
+    report_.summary.complete = false;
+    ++report_.summary.remarks["a log is cut short, so findings and allocations may be missing"];
+  }
+  std::string key;
+  log.for_each_event(EventType::kFinding, [&](const EventRecord& event) {
+    make_key(key, event, log);
+    const auto [position, is_new] = position_of_.try_emplace(key, report_.findings.size());
+    if (is_new) {
+      report_.findings.push_back(resolve(event, log, symboliser_));
+      return;
+    }
+    ResolvedFinding& finding = report_.findings[position->second];
+    finding.count += event.count;
+    finding.bytes += event.bytes;
+    if (log.header().rank >= 0) finding.ranks.push_back(log.header().rank);
+  });
+}
+
+void ReportBuilder::read_histories() {
+  std::vector<Process*> chosen;
+  for (Process& process : report_.processes) chosen.push_back(&process);
+  std::ranges::stable_sort(chosen, std::greater(), [](const Process* process) {
+    return std::pair(!process->finished, process->peak_bytes);
+  });
+  chosen.resize(std::min(chosen.size(), kMostHistories));
+  for (Process* process : chosen) {
+    process->history = read_history(LogFile(process->log).view(), symboliser_);
+  }
+}
+
+void ReportBuilder::suppress(const Suppressions& suppressions) {
+  for (const Suppression& suppression : suppressions) {
+    report_.summary.suppression_hits.try_emplace(suppression.text());
+  }
+  for (ResolvedFinding& finding : report_.findings) {
+    if (!finding.suppressed_by.empty()) continue;
+    if (const Suppression* suppression = find_suppression(suppressions, finding)) {
+      finding.suppressed_by = suppression->text();
+    }
+  }
+}
+
+const Report& ReportBuilder::finish() {
+  Summary& summary = report_.summary;
+  for (ResolvedFinding& finding : std::exchange(report_.findings, {})) {
+    std::ranges::sort(finding.ranks);
+    finding.ranks.erase(std::ranges::unique(finding.ranks).begin(), finding.ranks.end());
+    summary.add_finding(finding.severity, finding.suppressed_by);
+    (finding.suppressed_by.empty() ? report_.findings : report_.suppressed)
+        .push_back(std::move(finding));
+  }
+  std::ranges::stable_sort(report_.findings, std::greater(), &ResolvedFinding::severity);
+  std::ranges::stable_sort(report_.processes, {}, &Process::rank);
+  if (const std::string remark = unfinished_remark(report_.processes); !remark.empty()) {
+    summary.complete = false;
+    summary.remarks[remark] = 1;
+  }
+  for (const std::string& problem : symboliser_.problems()) summary.remarks[problem] = 1;
+  return report_;
+}
+
+}  // namespace hipcheck

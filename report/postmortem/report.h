@@ -1,0 +1,61 @@
+// The logs of one or many processes, merged.
+#pragma once
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "report/findings/suppressions.h"
+#include "report/postmortem/history.h"
+#include "report/symbols/symboliser.h"
+
+namespace hipcheck {
+
+struct Process {
+  std::string log;
+  std::string program;
+  std::string host;
+  int32_t pid = 0;
+  int32_t rank = -1;
+  bool finished = false;
+  uint64_t calls = 0;
+  uint32_t duration_ms = 0;
+  int64_t peak_bytes = 0;
+  uint32_t peak_ms = 0;
+  std::optional<History> history;
+
+  // "app (process 4121, rank 3, on node7)"
+  std::string title() const;
+};
+
+Process describe_process(const LogView& log, std::string path);
+
+struct Report {
+  Summary summary;
+  std::vector<ResolvedFinding> findings;  // errors first
+  std::vector<ResolvedFinding> suppressed;
+  std::vector<Process> processes;  // by rank
+};
+
+// The stacks in its report stay valid while it lives.
+class ReportBuilder {
+ public:
+  explicit ReportBuilder(std::vector<std::string> symbol_folders = {})
+      : symboliser_(std::move(symbol_folders)) {}
+
+  // Only a finding that no earlier log had is symbolised.
+  void add(const LogView& log, const std::string& path);
+  // Of a few processes: those that did not finish, then those that used the most memory.
+  void read_histories();
+  void suppress(const Suppressions& suppressions);
+  // For hiding more of them before finish.
+  std::vector<ResolvedFinding>& findings() { return report_.findings; }
+  const Report& finish();
+
+ private:
+  Symboliser symboliser_;
+  Report report_;
+  std::unordered_map<std::string, size_t> position_of_;
+};
+
+}  // namespace hipcheck

@@ -1,0 +1,51 @@
+#include "report/support/files.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+
+#include "report/support/text.h"
+#include "report/support/words.h"
+
+namespace hipcheck {
+
+std::string read_file(const std::string& path, size_t limit) {
+  constexpr size_t kChunk = 16384;
+  const Descriptor file(path, O_RDONLY);
+  std::string text;
+  while (text.size() <= limit) {
+    const size_t had = text.size();
+    text.resize(had + kChunk);
+    const ssize_t got = file ? TEMP_FAILURE_RETRY(read(file.fd(), &text[had], kChunk)) : -1;
+    if (got < 0) throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+    text.resize(had + got);
+    if (got == 0) return text;
+  }
+  throw InputError(fmt::format("{} is longer than the limit of {}", path, bytes_text(limit)));
+}
+
+std::string current_directory() {
+  std::string path(PATH_MAX, '\0');
+  return getcwd(path.data(), path.size()) ? path.substr(0, path.find('\0')) : ".";
+}
+
+std::string absolute_path(std::string_view path) {
+  return path.starts_with('/') ? std::string(path)
+                               : fmt::format("{}/{}", current_directory(), path);
+}
+
+std::string link_target(const char* path) {
+  std::string target(PATH_MAX, '\0');
+  return target.substr(0, std::max<ssize_t>(readlink(path, target.data(), target.size()), 0));
+}
+
+bool is_directory(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,36 @@
+#pragma once
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <string>
+
+namespace hipcheck {
+
+// Held only briefly, because programs close descriptors that they did not open.
+class Descriptor {
+ public:
+  Descriptor(const std::string& path, int flags)
+      : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (fd_ >= 0) close(fd_);
+  }
+
+  explicit operator bool() const { return fd_ >= 0; }
+  int fd() const { return fd_; }
+
+ private:
+  int fd_;
+};
+
+// Throws InputError if the file cannot be read or is longer than `limit` bytes.
+std::string read_file(const std::string& path, size_t limit);
+
+std::string current_directory();
+std::string absolute_path(std::string_view path);
+// Empty if `path` is not a symbolic link.
+std::string link_target(const char* path);
+bool is_directory(const std::string& path);
+
+}  // namespace hipcheck

@@ -1,0 +1,38 @@
+#include "report/symbols/libdw.h"
+
+#include <dlfcn.h>
+
+#include <atomic>
+
+namespace hipcheck {
+namespace {
+
+constexpr Libdw kMissing{};
+constinit std::atomic<const Libdw*> loaded{nullptr};
+
+const Libdw* load() {
+  void* library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
+  Libdw functions{};
+  bool complete = library != nullptr;
+#define HIPCHECK_RESOLVE(name)                                                               \
+  if (complete) functions.name = reinterpret_cast<decltype(&::name)>(dlsym(library, #name)); \
+  complete = functions.name != nullptr;
+  HIPCHECK_LIBDW_FUNCTIONS(HIPCHECK_RESOLVE)
+#undef HIPCHECK_RESOLVE
+  if (!complete) {
+    dlerror();  // not the program's to find
+    return &kMissing;
+  }
+  functions.elf_version(EV_CURRENT);
+  return new Libdw(functions);
+}
+
+}  // namespace
+
+// Threads that race here each load it: waiting for one another could deadlock with the loader.
+const Libdw* libdw() {
+  if (!loaded) loaded = load();
+  return loaded == &kMissing ? nullptr : loaded.load();
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,34 @@
+#pragma once
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "report/symbols/frame.h"
+
+namespace hipcheck {
+
+class ModuleSymbols;
+
+// Turns addresses into functions, files and lines, and remembers them. For one thread at a time.
+class Symboliser {
+ public:
+  explicit Symboliser(std::vector<std::string> folders = {});
+  ~Symboliser();
+
+  // From the program's own call, above any of HIP's inline wrappers, down to main.
+  Stack stack(std::span<const CodeAddress> addresses);
+  ModuleSymbols& module(const ModuleIdentity& identity);
+  // Files that were missing or had changed.
+  std::vector<std::string> problems() const;
+
+ private:
+  std::vector<std::string> folders_;
+  std::map<std::tuple<std::string, std::string, uint32_t>, std::unique_ptr<ModuleSymbols>,
+           std::less<>>
+      modules_;
+};
+
+}  // namespace hipcheck
