@@ -6,6 +6,7 @@
 
 #include "report/log/records.h"
 #include "report/support/call_site.h"
+#include "validators/host/address_range.h"
 
 namespace hipcheck {
 
@@ -32,6 +33,7 @@ struct HostBuffer {
 // The tightest buffer known to hold `address`, for an access of `bytes` from there by the call at
 // `site`. An answer by which the access is fine may come from a cache and makes no system call.
 // Any other answer has just been confirmed. With `bytes` 0 the answer is always confirmed.
+// A heap block also answers for its padding, so `address` may lie a few bytes past its end.
 HostBuffer find_host_buffer(uintptr_t address, uint64_t bytes, bool write, const CallSite& site);
 
 // For a finding: "a 128-byte heap block", "the 64-byte global 'table'", "thread 4121's stack".
@@ -40,11 +42,6 @@ std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site)
 // Has the heap block or mapping that holds `address` passed to check_host_release when the
 // program gives it back. Cheap enough for each asynchronous copy.
 void watch_host_buffer(uintptr_t address);
-
-struct AddressRange {
-  uintptr_t base;
-  uint64_t size;
-};
 
 enum class Reachability : uint8_t { kLost, kReferenced, kUnknown };
 

@@ -1,0 +1,80 @@
+#include "validators/host/heap/glibc_chunks.h"
+
+#include <features.h>
+
+#include "validators/host/process/process_memory.h"
+
+namespace hipcheck {
+namespace {
+
+// The word before a block holds the chunk's size and these bits.
+constexpr uint64_t kPreviousInUse = 1;
+constexpr uint64_t kOwnMapping = 2;
+constexpr uint64_t kHeaderBits = 7;
+
+std::optional<uint64_t> header_of(uintptr_t block) { return read_word(block - 8); }
+
+// Chunks in a thread's cache or a fast bin count as in use, but begin with a link to the next one.
+// Leaving the cache clears the second word.
+bool is_cached(uintptr_t block) {
+  const auto first = read_word(block);
+  if (!first || read_word(block + 8).value_or(0) == 0) return false;
+  const uintptr_t next = *first ^ (__GLIBC_PREREQ(2, 32) ? block >> 12 : 0);
+  return next == 0 || (next % 16 == 0 && header_of(next));
+}
+
+enum class Chunk : uint8_t { kFree, kInUse, kNotReached, kTooFar };
+
+// Follows the chunks from `block` to the one that holds `address`.
+Chunk walk_to(uintptr_t address, uintptr_t block) {
+  constexpr int kMostChunks = 1 << 16;
+  auto header = header_of(block);
+  for (int step = 0; step < kMostChunks; ++step) {
+    if (!header || (*header & kOwnMapping)) return Chunk::kNotReached;
+    const uint64_t size = *header & ~kHeaderBits;
+    if (size < chunk_bytes(0) || size % 16 || size >= kAddressLimit) return Chunk::kNotReached;
+    header = header_of(block + size);
+    if (address - block < size - 8) {
+      // Nothing follows the top chunk, which is free.
+      const bool is_free = !header || !(*header & kPreviousInUse) || is_cached(block);
+      return is_free ? Chunk::kFree : Chunk::kInUse;
+    }
+    block += size;
+    if (address < block) return Chunk::kFree;  // a header, which is nobody's
+  }
+  return Chunk::kTooFar;
+}
+
+}  // namespace
+
+bool has_matching_chunk(const HeapBlock& live) {
+  const auto header = header_of(live.base);
+  if (!header) return false;
+  // glibc keeps a remainder that is too small to split off, and whole pages of a mapping.
+  const uint64_t slack = *header & kOwnMapping ? kAddressLimit : 64;
+  return (*header & ~kHeaderBits) - live.size < slack;
+}
+
+bool is_still_freed(const HeapBlock& block, uintptr_t address) {
+  constexpr uintptr_t kLongestSearch = uintptr_t{64} << 20;
+  const auto anchor =
+      heap_shadow.live_block_before(address, address - std::min(address, kLongestSearch));
+  const Chunk chunk = anchor ? walk_to(address, anchor->base) : Chunk::kNotReached;
+  if (chunk != Chunk::kNotReached) return chunk != Chunk::kInUse;
+
+  // Given back to the kernel, or in an arena with no live block before it.
+  if (walk_to(address, block.base) == Chunk::kInUse) return false;
+  bool freed = true;
+  const bool listed = for_each_mapping([&](const Mapping& mapping) {
+    if (mapping.contains(address) && !is_own_memory(address)) {
+      const bool in_arena = mapping.name == "[heap]" ||
+                            (mapping.name.empty() && is_arena_start(mapping.base)) ||
+                            (mapping.name.empty() && !mapping.readable);
+      freed = in_arena && !(anchor && mapping.contains(anchor->base));
+    }
+    return mapping.end() <= address;
+  });
+  return listed && freed;
+}
+
+}  // namespace hipcheck

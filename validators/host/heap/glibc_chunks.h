@@ -1,0 +1,18 @@
+// Confirms the shadow against glibc's own chunk headers before anything is reported. The hooks miss
+// calls that name the C library directly, as ctypes and RTLD_DEEPBIND libraries do.
+#pragma once
+#include <cstdint>
+
+#include "validators/host/heap/heap_shadow.h"
+
+namespace hipcheck {
+
+bool has_matching_chunk(const HeapBlock& live);
+
+// Whether `address`, in a block that was freed, has had no new owner since.
+bool is_still_freed(const HeapBlock& block, uintptr_t address);
+
+// Whether the mapping that starts at `base` could be the heap of a thread's arena.
+constexpr bool is_arena_start(uintptr_t base) { return base % (uintptr_t{64} << 20) == 0; }
+
+}  // namespace hipcheck

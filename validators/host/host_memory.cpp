@@ -1,0 +1,163 @@
+#include "validators/host/host_memory.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "report/support/words.h"
+#include "validators/host/confirm_buffer.h"
+#include "validators/host/process/global_symbols.h"
+#include "validators/host/process/page_map.h"
+#include "validators/host/process/threads.h"
+
+namespace hipcheck {
+namespace {
+
+using Kind = HostBuffer::Kind;
+
+// A recent answer that took a search. It stands while its heap block, or else the page map, does.
+struct RecentBuffer {
+  uintptr_t address;
+  HeapBlock block;
+  uint64_t page_map_version;
+  Kind kind;
+  bool writable;
+};
+
+// Small, because static thread-local storage comes out of each thread's stack.
+constexpr int kRecentBits = 3;
+constinit thread_local std::array<RecentBuffer, 1 << kRecentBits> recent_buffers{};
+
+RecentBuffer& recent_for(uintptr_t address) {
+  return recent_buffers[(address * 0x9e3779b97f4a7c15) >> (64 - kRecentBits)];
+}
+
+// The pages from `address` on that are known to allow the access, as far as `bytes` need.
+AddressRange accessible_pages(uintptr_t address, uint64_t bytes, bool write, PageMap::Run run) {
+  uintptr_t end = address;
+  while (run.facts.allows(write)) {
+    end = run.end;
+    if (end - address >= bytes) break;
+    run = page_map.at(end);
+  }
+  return AddressRange::between(address & ~(kPageSize - 1), end);
+}
+
+// What is known without a system call. Unmapped and empty where that is nothing.
+RecentBuffer search_known(uintptr_t address, uint64_t bytes, bool write) {
+  const uint64_t version = page_map.version();
+  const PageMap::Run run = page_map.at(address);
+  const PageFacts facts = run.facts;
+  const auto answer = [&](Kind kind, AddressRange range) {
+    return RecentBuffer{address, {range, 0}, version, kind, facts.allows(true)};
+  };
+  if (facts.has(PageFacts::kAccessKnown) && !facts.allows(write)) return {};
+  if (!facts.has(PageFacts::kHooked)) {
+    if (const auto block = heap_shadow.live_block_holding(address)) {
+      return {address, *block, version, Kind::kHeap, true};
+    }
+    if (heap_shadow.freed_block_holding(address, bytes)) return {};
+  }
+  if (facts.has(PageFacts::kInModule) && facts.allows(write)) {
+    const auto* symbols = reinterpret_cast<const GlobalSymbols*>(facts.detail());
+    if (const auto* variable = symbols->find(address)) return answer(Kind::kGlobal, *variable);
+  }
+  return answer(facts.has(PageFacts::kByRuntime) ? Kind::kRuntimeMapping : Kind::kMapping,
+                accessible_pages(address, bytes, write, run));
+}
+
+HostBuffer as_buffer(const RecentBuffer& recent) {
+  return {recent.kind, recent.writable, recent.block.base, recent.block.size,
+          recent.block.allocated_at()};
+}
+
+[[gnu::noinline]] HostBuffer search_or_confirm(uintptr_t address, uint64_t bytes, bool write) {
+  if (bytes != 0) {
+    const RecentBuffer known = search_known(address, bytes, write);
+    if (known.block.holds(address, bytes)) {
+      if (known.kind != Kind::kHeap || known.block.large) recent_for(address) = known;
+      return as_buffer(known);
+    }
+  }
+  const int saved_errno = errno;
+  const HostBuffer confirmed = confirm_host_buffer(address, bytes, write);
+  errno = saved_errno;
+  return confirmed;
+}
+
+std::string global_name(uintptr_t address) {
+  const auto module = host_module_at(address);
+  if (!module) return "?";
+  const GlobalSymbols& symbols = GlobalSymbols::of(*module);
+  const auto* variable = symbols.find(address);
+  return variable ? symbols.name_of(*variable) : "?";
+}
+
+}  // namespace
+
+HostBuffer find_host_buffer(uintptr_t address, uint64_t bytes, bool write, const CallSite& site) {
+  if (bytes == 0) return search_or_confirm(address, bytes, write);
+  const RecentBuffer& recent = recent_for(address);
+  if (recent.address == address && recent.block.holds(address, bytes) &&
+      (recent.writable || !write) && recent.page_map_version == page_map.version() &&
+      (!recent.block.large || recent.block.is_unchanged())) {
+    return as_buffer(recent);
+  }
+  if (address >= site.stack_pointer) {
+    const AddressRange stack = this_thread_stack();
+    if (stack.contains(site.stack_pointer) && stack.holds(address, bytes)) {
+      return {Kind::kStack, true, stack.base, stack.size};
+    }
+  }
+  return search_or_confirm(address, bytes, write);
+}
+
+std::string describe_host_buffer(const HostBuffer& buffer, const CallSite&) {
+  const std::string size = grouped(buffer.size) + "-byte ";
+  switch (buffer.kind) {
+    case Kind::kUnmapped:
+      return "unmapped memory";
+    case Kind::kHeap:
+      return "a " + size + "heap block";
+    case Kind::kFreedHeap:
+      return "a freed " + size + "heap block";
+    case Kind::kGlobal:
+      return "the " + size + "global '" + global_name(buffer.base) + "'";
+    case Kind::kStackVariable:
+      return "a " + size + "stack variable";
+    case Kind::kStack: {
+      const bool is_own = this_thread_stack().contains(buffer.base + buffer.size - 1);
+      return "thread " + std::to_string(is_own ? gettid() : getpid()) + "'s stack";
+    }
+    case Kind::kMapping:
+      return "a " + size + (buffer.writable ? "mapping" : "read-only mapping");
+    case Kind::kInaccessible:
+      return "a " + size + "mapping with no access";
+    case Kind::kRuntimeMapping:
+      return "memory that the HIP runtime mapped";
+  }
+  return {};
+}
+
+// Every munmap is passed on, so only heap blocks need a mark.
+void watch_host_buffer(uintptr_t address) {
+  const RecentBuffer& recent = recent_for(address);
+  if (recent.address == address && recent.block.large && recent.block.is_unchanged() &&
+      (recent.block.large->base_and_flags.load(std::memory_order_relaxed) & kWatchedBlock)) {
+    return;
+  }
+  const auto block = heap_shadow.live_block_holding(address);
+  if (block && !(block->flags & kWatchedBlock)) {
+    heap_shadow.change_flags(*block, block->flags | kWatchedBlock);
+  }
+}
+
+// Nothing on the host side has a lock, so there is none to take.
+void host_before_fork() {}
+
+void host_after_fork(bool in_child) {
+  if (in_child) forget_runtime_threads();
+}
+
+}  // namespace hipcheck

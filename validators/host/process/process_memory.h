@@ -1,0 +1,43 @@
+// What the kernel says of this process's memory. Each of these makes system calls.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "report/support/function_ref.h"
+#include "validators/host/address_range.h"
+
+namespace hipcheck {
+
+class InputFile {
+ public:
+  explicit InputFile(const char* path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  // How many bytes were read; 0 also if the file did not open.
+  size_t read(uint64_t offset, void* into, size_t bytes) const;
+
+ private:
+  int descriptor_;
+};
+
+struct Mapping : AddressRange {
+  bool readable;
+  bool writable;
+  std::string_view name;  // a path, a label such as "[heap]", or empty
+};
+
+// In order of address, until `go_on` returns false. Returns false if the list cannot be read.
+bool for_each_mapping(FunctionRef<bool(const Mapping&)> go_on);
+
+// Never faults, and never reaches a device's memory. Returns how many bytes could be read.
+size_t read_memory(uintptr_t address, void* into, size_t bytes);
+std::optional<uint64_t> read_word(uintptr_t address);
+
+// Whether `address` is in one of hipcheck's mappings, which the program alone would not have.
+bool is_own_memory(uintptr_t address);
+
+}  // namespace hipcheck
