@@ -12,6 +12,9 @@ endif()
 # A runtime is named after its major version. Its facts are in variables that start with the name.
 set(runtimes hip5 hip6)
 set(available_runtimes "")
+foreach(fact hip5_major hip5_minor hip6_major hip6_minor)
+  set(${fact} 0)
+endforeach()
 set(hip5_missing "HIP 5 is not installed (Debian: libamdhip64-dev and hipcc)")
 set(hip6_missing "HIP 6 is not installed (scripts/install-hip6, then set HIPCHECK_HIP6_DIR)")
 
@@ -59,6 +62,19 @@ if(HIPCHECK_HIP6_DIR AND hip6_missing)
   endif()
 endif()
 list(REMOVE_DUPLICATES runtimes)
+
+# compile_commands.json has no entries for .hip files, so scripts/lint reads their flags from here.
+if(available_runtimes)
+  list(GET available_runtimes -1 newest)
+  cmake_path(GET ${newest}_include_dir PARENT_PATH hip_path)
+  set(flags -xhip --cuda-host-only -nogpulib --hip-version=${${newest}_major}.${${newest}_minor}.0
+    --hip-path=${hip_path} -std=c++20 -w -I${PROJECT_SOURCE_DIR})
+  if(NOT hip_path STREQUAL /usr)
+    list(APPEND flags -isystem${${newest}_include_dir})
+  endif()
+  list(JOIN flags "\n" flags)
+  file(CONFIGURE OUTPUT hip_flags/compile_flags.txt CONTENT "${flags}\n")
+endif()
 
 # Test programs make mistakes on purpose, and leave the results of HIP calls to hipcheck.
 add_library(test_program_flags INTERFACE)
@@ -110,7 +126,6 @@ function(add_program_for runtime name)
   target_link_libraries(${target} PRIVATE hipcheck_warnings test_program_flags ${target}_options
     ${libraries} $<IF:$<BOOL:${arg_NO_HIP}>,${runtime}_headers,${runtime}>)
   # clang-tidy would otherwise read each file once per runtime.
-  list(GET available_runtimes -1 newest)
   if(NOT runtime STREQUAL newest)
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()

@@ -18,7 +18,7 @@ namespace {
 struct Kernels {
   std::mutex lock;
   std::map<uint64_t, std::shared_ptr<Kernel>> loaded;
-  std::map<std::string, softhsa_twin> twins;
+  std::map<std::string, SofthsaTwin> twins;
 };
 Kernels& kernels() { return immortal<Kernels>(); }
 
@@ -30,10 +30,10 @@ std::string plain_name(const std::string& mangled) {
   return full.substr(0, full.find('('));
 }
 
-void do_nothing(const softhsa_dispatch*) {}
+void do_nothing(const SofthsaDispatch*) {}
 
-softhsa_twin find_twin(const Kernel& kernel) {
-  if (softhsa_twin blit = find_blit(kernel)) return blit;
+SofthsaTwin find_twin(const Kernel& kernel) {
+  if (SofthsaTwin blit = find_blit(kernel)) return blit;
   for (const std::string& name : {kernel.name, plain_name(kernel.name)})
     if (auto found = kernels().twins.find(name); found != kernels().twins.end())
       return found->second;
@@ -69,7 +69,7 @@ bool run_kernel(const Agent& agent, const hsa_kernel_dispatch_packet_t& packet) 
   std::vector<std::byte*> words(round_up(kernel->arg_bytes, 8) / 8);
   std::copy_n(as_bytes(packet.kernarg_address), kernel->arg_bytes, as_bytes(words.data()));
   for (std::byte*& word : words) word = unalias(word);
-  const softhsa_dispatch dispatch{
+  const SofthsaDispatch dispatch{
       .kernarg = reinterpret_cast<const unsigned char*>(words.data()),
       .arg_offset = kernel->arg_offsets.data(),
       .arg_count = uint32_t(kernel->arg_offsets.size()),
@@ -84,7 +84,7 @@ bool run_kernel(const Agent& agent, const hsa_kernel_dispatch_packet_t& packet) 
 
 }  // namespace softhsa
 
-extern "C" void softhsa_register_twin(const char* name, softhsa_twin twin) {
+extern "C" void softhsa_register_twin(const char* name, SofthsaTwin twin) {
   std::lock_guard hold(softhsa::kernels().lock);
   softhsa::kernels().twins[name] = twin;
 }

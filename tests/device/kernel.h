@@ -14,17 +14,17 @@ struct Kernel {
   std::vector<uint32_t> arg_offsets;  // explicit arguments only
   uint32_t arg_bytes = 0;             // where they end
   const void* executable = nullptr;
-  softhsa_twin twin = nullptr;  // found at the first launch
+  SofthsaTwin twin = nullptr;  // found at the first launch
 };
 
 // metadata.cpp: the kernels in an AMDGPU metadata note, by descriptor symbol. Throws if malformed.
 std::map<std::string, Kernel> parse_kernel_metadata(std::span<const uint8_t> note);
 
 // blit.cpp: null unless this is one of the HIP runtime's own kernels.
-softhsa_twin find_blit(const Kernel& kernel);
+SofthsaTwin find_blit(const Kernel& kernel);
 
 // loader.cpp
-void* find_variable(const softhsa_dispatch* dispatch, const char* name);
+void* find_variable(const SofthsaDispatch* dispatch, const char* name);
 
 // kernel.cpp: kernels are known by the device address of their descriptor.
 void add_kernel(uint64_t descriptor, Kernel kernel);

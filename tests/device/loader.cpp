@@ -147,7 +147,7 @@ void load(Executable& executable, const Agent& agent, const ElfFile& elf) {
 
 }  // namespace
 
-void* find_variable(const softhsa_dispatch* dispatch, const char* name) {
+void* find_variable(const SofthsaDispatch* dispatch, const char* name) {
   const auto& symbols = static_cast<const Executable*>(dispatch->executable)->symbols;
   auto found = symbols.find(name);
   return found == symbols.end() ? nullptr : found->second.address;

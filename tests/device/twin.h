@@ -35,11 +35,11 @@ struct Index {
 // A twin is a member of a class derived from this one, so these names hide HIP's own.
 struct WorkItem {
   static inline thread_local Index threadIdx, blockIdx, blockDim, gridDim;
-  static inline thread_local const softhsa_dispatch* dispatch;
+  static inline thread_local const SofthsaDispatch* dispatch;
 };
 
 template <class T>
-T argument(const softhsa_dispatch& d, size_t index) {
+T argument(const SofthsaDispatch& d, size_t index) {
   T value;
   std::memcpy(&value, d.kernarg + d.arg_offset[index], sizeof value);
   return value;
@@ -53,7 +53,7 @@ void for_each_index(Index& index, Index count, Step step) {
 }
 
 template <class... Args, size_t... I>
-void run_grid(void (*body)(Args...), const softhsa_dispatch& d, std::index_sequence<I...>) {
+void run_grid(void (*body)(Args...), const SofthsaDispatch& d, std::index_sequence<I...>) {
   auto blocks = [&](int axis) { return (d.grid[axis] + d.block[axis] - 1) / d.block[axis]; };
   WorkItem::dispatch = &d;
   WorkItem::blockDim = {d.block[0], d.block[1], d.block[2]};
@@ -64,11 +64,11 @@ void run_grid(void (*body)(Args...), const softhsa_dispatch& d, std::index_seque
 }
 
 template <class... Args>
-void run_grid(void (*body)(Args...), const softhsa_dispatch& d) {
+void run_grid(void (*body)(Args...), const SofthsaDispatch& d) {
   run_grid(body, d, std::index_sequence_for<Args...>{});
 }
 
-inline bool register_twin(const char* name, softhsa_twin twin) {
+inline bool register_twin(const char* name, SofthsaTwin twin) {
   void* entry = dlsym(RTLD_DEFAULT, "softhsa_register_twin");
   if (entry) reinterpret_cast<decltype(&softhsa_register_twin)>(entry)(name, twin);
   return entry != nullptr;
@@ -82,13 +82,13 @@ inline void* device_variable(const char* name) {
 
 }  // namespace softhsa
 
-#define SOFTHSA_KERNEL(name, ...)                                                            \
-  __global__ void name(__VA_ARGS__) {}                                                       \
-  struct name##_twin : ::softhsa::WorkItem {                                                 \
-    static void body(__VA_ARGS__);                                                           \
-  };                                                                                         \
-  static const bool name##_registered = ::softhsa::register_twin(                            \
-      #name, [](const softhsa_dispatch* d) { ::softhsa::run_grid(name##_twin::body, *d); }); \
+#define SOFTHSA_KERNEL(name, ...)                                                           \
+  __global__ void name(__VA_ARGS__) {}                                                      \
+  struct name##_twin : ::softhsa::WorkItem {                                                \
+    static void body(__VA_ARGS__);                                                          \
+  };                                                                                        \
+  static const bool name##_registered = ::softhsa::register_twin(                           \
+      #name, [](const SofthsaDispatch* d) { ::softhsa::run_grid(name##_twin::body, *d); }); \
   void name##_twin::body(__VA_ARGS__)
 
 // Host code sees only the host shadow of a __device__ variable. This finds the real one.

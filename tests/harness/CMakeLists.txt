@@ -12,8 +12,8 @@ foreach(runtime IN LISTS runtimes)
   if(TARGET ${runtime}_comgr_cache)
     set(cache "$<TARGET_SONAME_FILE:${runtime}_comgr_cache>")
   endif()
-  string(APPEND runtime_rows "{\"${runtime}\", \"${${runtime}_missing}\", {${${runtime}_major}}, "
-    "{${${runtime}_minor}}, \"${${runtime}_library_dir}\", \"${preload}\", \"${cache}\"},\n")
+  string(APPEND runtime_rows "{\"${runtime}\", \"${${runtime}_missing}\", ${${runtime}_major}, "
+    "${${runtime}_minor}, \"${${runtime}_library_dir}\", \"${preload}\", \"${cache}\"},\n")
 endforeach()
 file(GENERATE OUTPUT runtime_rows.inc CONTENT "${runtime_rows}")
 

@@ -50,13 +50,13 @@ struct Place {
 
 #define SCENARIO_DEFINE(name, rule, ...)                                                      \
   namespace {                                                                                 \
-  struct Scenario_##name : ::hipcheck::scenario::Attributes {                                 \
+  struct Scenario##name : ::hipcheck::scenario::Attributes {                                  \
     static bool add() { return ::hipcheck::scenario::add(#name, rule, body, {__VA_ARGS__}); } \
     static void body(bool buggy);                                                             \
     static inline const bool added = add();                                                   \
   };                                                                                          \
   }                                                                                           \
-  void Scenario_##name::body([[maybe_unused]] const bool buggy)
+  void Scenario##name::body([[maybe_unused]] const bool buggy)
 
 // A program that runs twice: with `buggy` set it must break `rule`; without, it must be silent.
 #define BUG(name, rule, ...) SCENARIO_DEFINE(name, rule, __VA_ARGS__)
