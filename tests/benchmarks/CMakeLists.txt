@@ -1,0 +1,5 @@
+if(NOT available_runtimes)
+  return()
+endif()
+list(GET available_runtimes -1 newest)
+add_subdirectory(null_runtime)

@@ -1,0 +1,19 @@
+// A libamdhip64 that does nothing, for timing hipcheck alone and for calling the HIP 7 entry points
+// that no installable runtime has. To add an entry point, add one of these to stubs.cpp or
+// hip7.cpp.
+#pragma once
+
+namespace null_hip {
+void* new_handle();
+}
+
+// Ignores its arguments and returns hipSuccess.
+#define SUCCEEDS(name) \
+  extern "C" int name() { return 0; }
+
+// The same, and stores a new handle where its first argument points.
+#define MAKES_HANDLE(name)                        \
+  extern "C" int name(void** handle) {            \
+    if (handle) *handle = null_hip::new_handle(); \
+    return 0;                                     \
+  }
