@@ -18,7 +18,7 @@ struct Reading {
 // ends the stack: nothing is guessed.
 class StackWalker {
  public:
-  static constexpr size_t kMostFrames = 256;
+  static constexpr size_t kMostFrames = 128;  // the limit of num_callers
   static constexpr size_t kMostReadings = 3 * kMostFrames;
 
   struct Walk {
