@@ -1,0 +1,43 @@
+// The pattern in new device memory, and how to tell it from data.
+#pragma once
+#include <cstdint>
+#include <span>
+
+namespace hipcheck {
+
+// A quiet NaN as a float and, twice over, as a double, so floating-point arithmetic hands it on
+// unchanged. As an integer it is far from zero, from the limits and from the canonical NaNs.
+inline constexpr uint32_t kPoison = 0x7ffaa5c3;
+
+// Looks through the 32-bit words that one copy reads, in order.
+class PoisonScan {
+ public:
+  // A shorter run may be a struct's padding, or chance.
+  static constexpr uint64_t kShortestRun = 4;
+  // From this many words on, a lone run at either end is taken for an off-by-one.
+  static constexpr uint64_t kShortestArray = 32;
+  // How far integer additions may have moved a word.
+  static constexpr uint32_t kLargestSum = 1 << 16;
+
+  // `offset` is that of the first word, in bytes.
+  void add(uint64_t offset, std::span<const uint32_t> words);
+
+  bool found_unwritten() const;
+  bool found_none() const { return poisoned_ == 0; }
+  // Every word is poison plus a small number. Chance makes one word in 32,768 look so.
+  bool found_sums() const { return words_ > 0 && near_ == words_; }
+
+  uint64_t poisoned_bytes() const { return poisoned_ * sizeof kPoison; }
+  uint64_t first_offset() const { return first_offset_; }
+
+ private:
+  uint64_t words_ = 0;
+  uint64_t poisoned_ = 0;
+  uint64_t near_ = 0;
+  uint64_t leading_run_ = 0;
+  uint64_t run_ = 0;
+  uint64_t longest_run_ = 0;
+  uint64_t first_offset_ = 0;
+};
+
+}  // namespace hipcheck
