@@ -7,17 +7,6 @@ namespace {
 
 constexpr unsigned kDeepestNesting = 512;
 
-// Stops when `visit` returns true.
-template <class Visit>
-bool any_child(Dwarf_Die& parent, const Visit& visit) {
-  Dwarf_Die child;
-  for (int end = libdw()->dwarf_child(&parent, &child); end == 0;
-       end = libdw()->dwarf_siblingof(&child, &child)) {
-    if (visit(child)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 template <class Value>

@@ -10,6 +10,22 @@
 
 namespace hipcheck {
 
+// Stops when `visit` returns true.
+template <class Visit>
+bool any_child(Dwarf_Die& parent, const Visit& visit) {
+  Dwarf_Die child;
+  for (int end = libdw()->dwarf_child(&parent, &child); end == 0;
+       end = libdw()->dwarf_siblingof(&child, &child)) {
+    if (visit(child)) return true;
+  }
+  return false;
+}
+
+inline const char* text_attribute(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  return libdw()->dwarf_formstring(libdw()->dwarf_attr_integrate(&die, name, &attribute));
+}
+
 struct DebugScopes {
   Dwarf_Die unit;  // has the line table
   // The function, then each block and inlined call inside it that holds the address.

@@ -7,6 +7,7 @@
 namespace hipcheck {
 
 #define HIPCHECK_LIBDW_FUNCTIONS(F) \
+  F(dwarf_aggregate_size)           \
   F(dwarf_attr)                     \
   F(dwarf_attr_integrate)           \
   F(dwarf_begin_elf)                \
@@ -14,9 +15,12 @@ namespace hipcheck {
   F(dwarf_cu_info)                  \
   F(dwarf_end)                      \
   F(dwarf_filesrc)                  \
+  F(dwarf_formref_die)              \
   F(dwarf_formstring)               \
   F(dwarf_formudata)                \
   F(dwarf_get_units)                \
+  F(dwarf_getlocation)              \
+  F(dwarf_getlocations)             \
   F(dwarf_getsrc_die)               \
   F(dwarf_getsrcfiles)              \
   F(dwarf_haspc)                    \

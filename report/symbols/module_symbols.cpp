@@ -11,11 +11,6 @@ namespace {
 
 constexpr const char* kSystemDebugFolder = "/usr/lib/debug";
 
-const char* text_attribute(Dwarf_Die& die, unsigned name) {
-  Dwarf_Attribute attribute;
-  return libdw()->dwarf_formstring(libdw()->dwarf_attr_integrate(&die, name, &attribute));
-}
-
 uint32_t number_attribute(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word number = 0;

@@ -3,13 +3,14 @@
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 
+#include "report/support/undisturbed.h"
 #include "report/support/words.h"
 #include "validators/host/confirm_buffer.h"
 #include "validators/host/process/global_symbols.h"
 #include "validators/host/process/page_map.h"
 #include "validators/host/process/threads.h"
+#include "validators/host/stack/stack_variables.h"
 
 namespace hipcheck {
 namespace {
@@ -80,10 +81,8 @@ HostBuffer as_buffer(const RecentBuffer& recent) {
       return as_buffer(known);
     }
   }
-  const int saved_errno = errno;
-  const HostBuffer confirmed = confirm_host_buffer(address, bytes, write);
-  errno = saved_errno;
-  return confirmed;
+  const Undisturbed undisturbed;
+  return confirm_host_buffer(address, bytes, write);
 }
 
 std::string global_name(uintptr_t address) {
@@ -106,14 +105,18 @@ HostBuffer find_host_buffer(uintptr_t address, uint64_t bytes, bool write, const
   }
   if (address >= site.stack_pointer) {
     const AddressRange stack = this_thread_stack();
-    if (stack.contains(site.stack_pointer) && stack.holds(address, bytes)) {
-      return {Kind::kStack, true, stack.base, stack.size};
+    if (stack.contains(site.stack_pointer) && stack.contains(address)) {
+      if (const auto variable = overrun_stack_variable(address, bytes, site)) {
+        return {Kind::kStackVariable, true, variable->base, variable->size};
+      }
+      if (stack.holds(address, bytes)) return {Kind::kStack, true, stack.base, stack.size};
     }
   }
   return search_or_confirm(address, bytes, write);
 }
 
-std::string describe_host_buffer(const HostBuffer& buffer, const CallSite&) {
+std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site) {
+  const Undisturbed undisturbed;
   const std::string size = grouped(buffer.size) + "-byte ";
   switch (buffer.kind) {
     case Kind::kUnmapped:
@@ -125,7 +128,7 @@ std::string describe_host_buffer(const HostBuffer& buffer, const CallSite&) {
     case Kind::kGlobal:
       return "the " + size + "global '" + global_name(buffer.base) + "'";
     case Kind::kStackVariable:
-      return "a " + size + "stack variable";
+      return "the " + size + "stack variable '" + stack_variable_name(buffer.base, site) + "'";
     case Kind::kStack: {
       const bool is_own = this_thread_stack().contains(buffer.base + buffer.size - 1);
       return "thread " + std::to_string(is_own ? gettid() : getpid()) + "'s stack";

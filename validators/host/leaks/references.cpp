@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "report/support/undisturbed.h"
 #include "validators/host/heap/glibc_chunks.h"
 #include "validators/host/host_memory.h"
 #include "validators/host/leaks/marker.h"
-#include "validators/host/leaks/thread_state.h"
+#include "validators/host/leaks/thread_snapshot.h"
 #include "validators/host/process/modules.h"
 #include "validators/host/process/page_map.h"
 #include "validators/host/process/threads.h"
@@ -15,7 +16,7 @@
 namespace hipcheck {
 namespace {
 
-using Knowledge = ThreadState::Knowledge;
+using Knowledge = ThreadSnapshot::Knowledge;
 
 // glibc's record of a thread, with its pthread keys, is smaller than this.
 constexpr uint64_t kThreadRecordBytes = 2560;
@@ -43,7 +44,7 @@ std::optional<Area::Kind> classify(const Mapping& mapping, bool follows_guard) {
 
 class Search {
  public:
-  Search(std::span<LeakCandidate> candidates, const ThreadState& caller)
+  Search(std::span<LeakCandidate> candidates, const ThreadSnapshot& caller)
       : marker_(candidates), caller_(caller), modules_(host_modules()) {}
 
   // Returns false if some of the program's memory could not be searched.
@@ -69,7 +70,7 @@ class Search {
     if (marker_.found_all()) return true;
 
     bool complete = true;
-    for (const ThreadState& thread : thread_states(other_program_threads())) {
+    for (const ThreadSnapshot& thread : snapshot_threads(other_program_threads())) {
       had_other_threads_ = true;
       complete &= thread.knowledge != Knowledge::kNone;
       if (thread.knowledge >= Knowledge::kStackOnly) scan_thread(thread);
@@ -136,7 +137,7 @@ class Search {
     marker_.scan(AddressRange::between(begin, end));
   }
 
-  void scan_thread(const ThreadState& thread) {
+  void scan_thread(const ThreadSnapshot& thread) {
     for (const uintptr_t value : thread.registers) marker_.follow(value);
     // A coroutine's stack may be a heap block.
     marker_.follow(thread.stack_pointer);
@@ -207,7 +208,7 @@ class Search {
   }
 
   Marker marker_;
-  const ThreadState& caller_;
+  const ThreadSnapshot& caller_;
   std::vector<HostModule> modules_;
   std::vector<Area> areas_;             // in order
   std::vector<AddressRange> excluded_;  // in order
@@ -218,7 +219,8 @@ class Search {
 
 void find_references(std::span<LeakCandidate> targets, const CallSite& site) {
   if (targets.empty()) return;
-  const ThreadState caller = calling_thread_state(site);
+  const Undisturbed undisturbed;
+  const ThreadSnapshot caller = snapshot_this_thread(site);
   // Other threads run on, and may move a pointer from memory not yet searched to memory that was.
   constexpr int kMostSearches = 3;
   bool complete = false;

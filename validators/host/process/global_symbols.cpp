@@ -1,15 +1,13 @@
 #include "validators/host/process/global_symbols.h"
 
-#include <cxxabi.h>
 #include <elf.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdlib>
 #include <cstring>
-#include <memory>
 
+#include "report/symbols/names.h"
 #include "validators/host/process/process_memory.h"
 
 namespace hipcheck {
@@ -95,7 +93,7 @@ std::vector<Variable> separate(std::vector<Variable> symbols) {
 
 GlobalSymbols::GlobalSymbols(const HostModule& module, std::string header)
     : path_(module.path), base_(module.base), header_(std::move(header)) {
-  const InputFile file(path_.c_str());
+  const InputFile file(path_);
   std::string on_disk(header_.size(), '\0');
   file.read(0, on_disk.data(), on_disk.size());
   // The file may have been rebuilt since it was loaded.
@@ -127,11 +125,7 @@ const Variable* GlobalSymbols::find(uintptr_t address) const {
 
 std::string GlobalSymbols::name_of(const Variable& variable) const {
   constexpr size_t kLongestName = 1024;
-  std::string name = read_text(InputFile(path_.c_str()), variable.name_offset, kLongestName);
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return plain ? plain.get() : name;
+  return demangled(read_text(InputFile(path_), variable.name_offset, kLongestName));
 }
 
 }  // namespace hipcheck

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <span>
 #include <string_view>
 
+#include "report/log/locks.h"
 #include "report/support/pages.h"
 
 namespace hipcheck {
@@ -72,6 +74,9 @@ HostModule describe(const dl_phdr_info& info) {
 }
 
 void for_each_loaded(FunctionRef<void(const dl_phdr_info&)> visit) {
+  pthread_rwlock_rdlock(&loader_walk_lock);
+  const std::unique_ptr<pthread_rwlock_t, int (*)(pthread_rwlock_t*)> hold(&loader_walk_lock,
+                                                                           pthread_rwlock_unlock);
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t, void* visitor) {
         (*static_cast<decltype(visit)*>(visitor))(*info);

@@ -1,6 +1,5 @@
 #include "validators/host/process/process_memory.h"
 
-#include <fcntl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -36,16 +35,8 @@ Mapping parse_mapping(std::string_view line) {
 
 }  // namespace
 
-// Raw system calls: the C library's are cancellation points, and sanitizers check their buffers.
-InputFile::InputFile(const char* path)
-    : descriptor_(static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC))) {}
-
-InputFile::~InputFile() {
-  if (descriptor_ >= 0) syscall(SYS_close, descriptor_);
-}
-
 size_t InputFile::read(uint64_t offset, void* into, size_t bytes) const {
-  return std::max(0L, syscall(SYS_pread64, descriptor_, into, bytes, offset));
+  return std::max(0L, pread(file_.fd(), into, bytes, static_cast<off_t>(offset)));
 }
 
 bool for_each_mapping(FunctionRef<bool(const Mapping&)> go_on) {
@@ -67,6 +58,7 @@ bool for_each_mapping(FunctionRef<bool(const Mapping&)> go_on) {
   }
 }
 
+// A raw system call, because sanitizers check the memory that the C library's reads.
 size_t read_memory(uintptr_t address, void* into, size_t bytes) {
   const iovec local{into, bytes};
   const iovec remote{reinterpret_cast<void*>(address), bytes};

@@ -2,9 +2,9 @@
 #pragma once
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 
+#include "report/support/files.h"
 #include "report/support/function_ref.h"
 #include "validators/host/address_range.h"
 
@@ -12,16 +12,13 @@ namespace hipcheck {
 
 class InputFile {
  public:
-  explicit InputFile(const char* path);
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
-  ~InputFile();
+  explicit InputFile(const std::string& path) : file_(path, O_RDONLY) {}
 
   // How many bytes were read; 0 also if the file did not open.
   size_t read(uint64_t offset, void* into, size_t bytes) const;
 
  private:
-  int descriptor_;
+  Descriptor file_;
 };
 
 struct Mapping : AddressRange {

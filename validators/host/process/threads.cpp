@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 
+#include "report/support/undisturbed.h"
 #include "validators/host/sparse_table.h"
 
 namespace hipcheck {
@@ -29,7 +30,7 @@ void mark_this_thread(uint32_t value) {
 [[gnu::noinline]] AddressRange ask_for_stack() {
   // With no stack limit, glibc lets the main stack reach down to the heap.
   constexpr size_t kDeepest = size_t{1} << 30;
-  const int saved_errno = errno;
+  const Undisturbed undisturbed;
   pthread_attr_t attributes;
   void* base = nullptr;
   size_t size = 0;
@@ -37,7 +38,6 @@ void mark_this_thread(uint32_t value) {
     pthread_attr_getstack(&attributes, &base, &size);
     pthread_attr_destroy(&attributes);
   }
-  errno = saved_errno;
   const uintptr_t end = reinterpret_cast<uintptr_t>(base) + size;
   return AddressRange::between(end - std::min(size, kDeepest), end);
 }

@@ -1,4 +1,4 @@
-#include "validators/host/leaks/thread_state.h"
+#include "validators/host/leaks/thread_snapshot.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -9,8 +9,8 @@
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <unwind.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -20,6 +20,7 @@
 
 #include "validators/host/process/process_memory.h"
 #include "validators/host/process/threads.h"
+#include "validators/host/stack/frames.h"
 
 // clone, under the name that sanitizers leave alone.
 extern "C" int __clone(int (*run)(void*), void* stack, int flags, void* argument, ...);
@@ -27,7 +28,7 @@ extern "C" int __clone(int (*run)(void*), void* stack, int flags, void* argument
 namespace hipcheck {
 namespace {
 
-using Knowledge = ThreadState::Knowledge;
+using Knowledge = ThreadSnapshot::Knowledge;
 
 // A function that calls nothing may use this much below its stack pointer.
 constexpr uintptr_t kRedZone = 128;
@@ -38,36 +39,12 @@ Dl_info code_at(uintptr_t address) {
   return info;
 }
 
-struct FrameSearch {
-  const CallSite& site;
-  ThreadState& state;
-  bool in_exit;
-  bool take_next = false;
-};
-
-_Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* argument) {
-  auto& search = *static_cast<FrameSearch*>(argument);
-  const uintptr_t stack_pointer = _Unwind_GetCFA(frame);
-  if (stack_pointer < search.site.stack_pointer) return _URC_NO_REASON;
-  if (search.take_next || stack_pointer == search.site.stack_pointer) {
-    search.state.stack_pointer = stack_pointer;
-    size_t count = 0;
-    for (const int callee_saved : {3, 6, 12, 13, 14, 15}) {
-      search.state.registers[count++] = _Unwind_GetGR(frame, callee_saved);
-    }
-    if (search.take_next || !search.in_exit) return _URC_END_OF_STACK;
-  }
-  const char* function = code_at(_Unwind_GetIP(frame) - 1).dli_sname;
-  search.take_next = function && std::strcmp(function, "exit") == 0;
-  return _URC_NO_REASON;
-}
-
 // The tracer shares the memory of its parent, even errno, so it keeps to raw system calls.
 long trace(int request, pid_t thread, void* data = nullptr) {
   return syscall(SYS_ptrace, request, thread, nullptr, data);
 }
 
-void read_registers(ThreadState& state) {
+void read_registers(ThreadSnapshot& state) {
   if (trace(PTRACE_SEIZE, state.id) != 0 || trace(PTRACE_INTERRUPT, state.id) != 0) return;
   // A thread in an uninterruptible wait does not stop. The tracer's exit lets go of it.
   constexpr int kPolls = 2000;
@@ -95,18 +72,18 @@ void read_registers(ThreadState& state) {
 }
 
 struct TraceJob {
-  std::span<ThreadState> states;
+  std::span<ThreadSnapshot> states;
   std::atomic<bool> permitted{false};
 };
 
 // A thread cannot trace its own process, so a short-lived process in the same memory does.
-void trace_all(std::span<ThreadState> states) {
+void trace_all(std::span<ThreadSnapshot> states) {
   TraceJob job{states};
   const auto run = [](void* argument) {
     auto& shared = *static_cast<TraceJob*>(argument);
     syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     while (!shared.permitted) syscall(SYS_sched_yield);
-    for (ThreadState& state : shared.states) read_registers(state);
+    for (ThreadSnapshot& state : shared.states) read_registers(state);
     return 0;
   };
   std::vector<max_align_t> stack(4096);
@@ -127,10 +104,10 @@ void trace_all(std::span<ThreadState> states) {
 
 // Where tracing is forbidden, the kernel still tells where a waiting thread's stack is:
 // "number arguments... stack_pointer instruction_pointer", or "running".
-void read_waiting_state(ThreadState& state) {
+void read_waiting_state(ThreadSnapshot& state) {
   const std::string path = "/proc/self/task/" + std::to_string(state.id) + "/syscall";
   std::string line(256, '\0');
-  line.resize(InputFile(path.c_str()).read(0, line.data(), line.size()));
+  line.resize(InputFile(path).read(0, line.data(), line.size()));
   if (line.starts_with("running")) return;
   line.resize(std::min(line.size(), line.rfind(' ')));
   state.stack_pointer = std::strtoull(line.c_str() + (line.rfind(' ') + 1), nullptr, 16);
@@ -139,19 +116,29 @@ void read_waiting_state(ThreadState& state) {
 
 }  // namespace
 
-ThreadState calling_thread_state(const CallSite& site) {
-  ThreadState state{gettid(), Knowledge::kComplete, site.stack_pointer, this_thread_pointer()};
+ThreadSnapshot snapshot_this_thread(const CallSite& site) {
+  ThreadSnapshot state{gettid(), Knowledge::kComplete, site.stack_pointer, this_thread_pointer()};
   const void* libc = code_at(reinterpret_cast<uintptr_t>(gnu_get_libc_version())).dli_fbase;
-  FrameSearch search{site, state, code_at(site.return_address).dli_fbase == libc};
-  _Unwind_Backtrace(visit_frame, &search);
+  const bool in_exit = code_at(site.return_address).dli_fbase == libc;
+  bool called_exit = false;
+  for_each_frame(site, [&](const StackFrame& frame) {
+    if (called_exit || frame.stack_pointer == site.stack_pointer) {
+      state.stack_pointer = frame.stack_pointer;
+      std::copy(frame.callee_saved.begin(), frame.callee_saved.end(), state.registers.begin());
+    }
+    if (called_exit || !in_exit) return false;
+    const char* function = code_at(frame.return_address - 1).dli_sname;
+    called_exit = function && std::strcmp(function, "exit") == 0;
+    return true;
+  });
   return state;
 }
 
-std::vector<ThreadState> thread_states(std::span<const pid_t> threads) {
-  std::vector<ThreadState> states;
+std::vector<ThreadSnapshot> snapshot_threads(std::span<const pid_t> threads) {
+  std::vector<ThreadSnapshot> states;
   for (const pid_t thread : threads) states.push_back({thread});
   if (!states.empty()) trace_all(states);
-  for (ThreadState& state : states) {
+  for (ThreadSnapshot& state : states) {
     if (state.knowledge == Knowledge::kNone) read_waiting_state(state);
   }
   return states;

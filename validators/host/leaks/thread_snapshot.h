@@ -11,7 +11,7 @@
 
 namespace hipcheck {
 
-struct ThreadState {
+struct ThreadSnapshot {
   enum class Knowledge : uint8_t {
     kNone,
     kGone,
@@ -26,9 +26,9 @@ struct ThreadState {
 };
 
 // As of the call at `site`; or, if the C library made that call while exiting, of the call to exit.
-ThreadState calling_thread_state(const CallSite& site);
+ThreadSnapshot snapshot_this_thread(const CallSite& site);
 
 // Holds each thread for a moment, as a debugger would, and with no signal that the program can see.
-std::vector<ThreadState> thread_states(std::span<const pid_t> threads);
+std::vector<ThreadSnapshot> snapshot_threads(std::span<const pid_t> threads);
 
 }  // namespace hipcheck

@@ -1,0 +1,28 @@
+// Where a function's variables lie in its frame, from its debug information.
+#pragma once
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "report/support/call_site.h"
+#include "validators/host/address_range.h"
+
+namespace hipcheck {
+
+struct FrameVariable : AddressRange {
+  static constexpr uint64_t kUnknownSize = uint64_t{1} << 40;
+  std::string name;
+  bool fixed;     // here for all its life, not just for some instructions
+  bool in_scope;  // at the call
+};
+
+struct FrameLayout {
+  std::vector<FrameVariable> variables;  // of all the function's blocks and inlined calls
+  // Whether a variable's place may also serve a temporary, which has no debug entry.
+  bool shares_with_temporaries = true;
+};
+
+// `frame_end` is the caller's stack pointer. `call_returns` is false if that is not known.
+FrameLayout read_frame_layout(const CallSite& call, uintptr_t frame_end, bool call_returns);
+
+}  // namespace hipcheck
