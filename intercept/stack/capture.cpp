@@ -19,7 +19,7 @@
 namespace hipcheck {
 namespace {
 
-// About 3.5 MB of address space, of which a typical thread touches 50 KB.
+// About 3.6 MB of address space, of which a typical thread touches 50 KB.
 struct ThreadCache {
   uint64_t code_version;
   uintptr_t frame_pointer;  // the call site's, here so that it is read like a saved one

@@ -1,34 +1,39 @@
 #include "intercept/stack/known_stacks.h"
 
-#include <algorithm>
-
 namespace hipcheck {
 
 void KnownStacks::add(uintptr_t return_address, uintptr_t stack_pointer,
                       std::span<const Reading> readings, StackId stack) {
-  if (hops_.is_full() || readings_used_ + readings.size() >= readings_.size()) clear();
+  if (hops_.is_full() || nodes_used_ + readings.size() >= nodes_.size()) clear();
 
-  Hop::Key branch{stack_pointer, return_address};
-  while (const Reading* known = hops_.slot_for(branch).to) {
-    const auto same = [](const Reading& a, const Reading& b) {
-      return a.address == b.address && a.value == b.value;
-    };
-    const auto [ours, theirs] = std::mismatch(readings.begin(), readings.end(), known, same);
-    // Walks that agree so far part ways only if a page has since become readable, or ceased to be.
-    if (ours == readings.end() || ours->address != theirs->address) return clear();
-    branch = {reinterpret_cast<uintptr_t>(theirs), ours->value};
-    readings = {ours + 1, readings.end()};
+  Hop::Key hop{stack_pointer, return_address};
+  Node* fork = nullptr;
+  for (Node* node = hops_.slot_for(hop).to; node; readings = readings.subspan(1)) {
+    // Walks that agree so far read different words only if a page has since become readable.
+    if (readings.empty() || readings.front().address != node->address) return clear();
+    const uintptr_t seen = readings.front().value;
+    fork = node;
+    hop = {reinterpret_cast<uintptr_t>(node), seen};
+    node = seen == node->value         ? node + 1
+           : !node->other              ? nullptr
+           : seen == node->other_value ? node->other
+                                       : hops_.slot_for(hop).to;
   }
 
-  Reading* rest = &readings_[readings_used_];
-  *std::copy(readings.begin(), readings.end(), rest) = {&kEnd, stack};
-  readings_used_ += readings.size() + 1;
-  hops_.add({branch, rest});
+  Node* rest = &nodes_[nodes_used_];
+  for (const Reading& reading : readings) nodes_[nodes_used_++] = {reading.address, reading.value};
+  nodes_[nodes_used_++] = {&kEnd, stack};
+  if (fork && !fork->other) {
+    fork->other_value = hop.seen;
+    fork->other = rest;
+  } else {
+    hops_.add({hop, rest});
+  }
 }
 
 void KnownStacks::clear() {
   hops_.clear();
-  readings_used_ = 0;
+  nodes_used_ = 0;
 }
 
 }  // namespace hipcheck

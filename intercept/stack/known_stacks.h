@@ -16,14 +16,16 @@ class KnownStacks {
  public:
   // Returns 0 for a stack not seen before.
   StackId find(uintptr_t return_address, uintptr_t stack_pointer) {
-    const Reading* next = hops_.slot_for({stack_pointer, return_address}).to;
-    while (next) {
+    const Node* node = hops_.slot_for({stack_pointer, return_address}).to;
+    while (node) {
       uintptr_t seen = 0;
 #pragma GCC unroll 8
-      for (; (seen = *next->address) == next->value; ++next) {
+      for (; (seen = *node->address) == node->value; ++node) {
       }
-      if (next->address == &kEnd) return static_cast<StackId>(next->value);
-      next = hops_.slot_for({reinterpret_cast<uintptr_t>(next), seen}).to;
+      if (node->address == &kEnd) return static_cast<StackId>(node->value);
+      node = seen == node->other_value && node->other
+                 ? node->other
+                 : hops_.slot_for({reinterpret_cast<uintptr_t>(node), seen}).to;
     }
     return 0;
   }
@@ -33,22 +35,31 @@ class KnownStacks {
   void clear();
 
  private:
+  // One reading. The walk that first made it goes on in the next node, the second to pass here in
+  // `other`, and later ones by a Hop.
+  struct Node {
+    const uintptr_t* address;
+    uintptr_t value;
+    uintptr_t other_value;
+    Node* other;
+  };
+
   struct Hop {
     struct Key {
-      uintptr_t from;  // the Reading that differed, or at the root the stack pointer
+      uintptr_t from;  // the Node that differed, or at the root the stack pointer
       uintptr_t seen;
       uint64_t hash() const { return from * 9 + seen; }
       bool operator==(const Key&) const = default;
     } key;
-    const Reading* to;
+    Node* to;
   };
 
-  // A walk's last Reading is of this word. It never matches, because its value is the stack's id.
+  // A walk's last Node reads this word. It never matches, because its value is the stack's id.
   static constexpr uintptr_t kEnd = 0;
 
-  size_t readings_used_ = 0;
+  size_t nodes_used_ = 0;
   CacheTable<Hop, 32768> hops_;
-  std::array<Reading, 131072> readings_;
+  alignas(64) std::array<Node, 65536> nodes_;
 };
 
 }  // namespace hipcheck
