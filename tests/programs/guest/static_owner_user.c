@@ -1,0 +1,6 @@
+void use_library(void);
+
+int main(void) {
+  use_library();
+  return 0;
+}

@@ -1,0 +1,1 @@
+hipcheck_program(misbehave SOURCES misbehave.cpp)

@@ -1,0 +1,23 @@
+// Linear memory that is lost by the time the program exits.
+#include "tests/harness/scenario.h"
+
+BUG(early_return, "memory-leak", alone(), both_layouts(), says("12,000 bytes")) {
+  for (int i = 0; i < 3; ++i) {
+    void* scratch = nullptr;
+    FLAGGED(hipMalloc(&scratch, 4000));
+    if (buggy) continue;
+    OK(hipFree(scratch));
+  }
+}
+
+BUG(overwritten_pointer, "memory-leak", alone()) {
+  void* block = nullptr;
+  FLAGGED(hipHostMalloc(&block, 100, hipHostMallocDefault));
+  if (!buggy) OK(hipHostFree(block));
+  FLAGGED(hipMallocManaged(&block, 200));
+  if (!buggy) OK(hipFree(block));
+  size_t pitch = 0;
+  FLAGGED(hipMallocPitch(&block, &pitch, 300, 2));
+  if (!buggy) OK(hipFree(block));
+  block = nullptr;
+}
