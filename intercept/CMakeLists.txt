@@ -14,5 +14,5 @@ target_compile_options(hipcheck_preload PRIVATE -ftls-model=initial-exec -fno-pl
 target_link_libraries(hipcheck_preload PRIVATE hipcheck_intercept hipcheck_warnings)
 # The program may carry another libstdc++, so hipcheck's is static and hidden.
 target_link_options(hipcheck_preload PRIVATE
-  -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:-z,nodelete LINKER:-z,defs
+  -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:-z,nodelete LINKER:-z,defs
   LINKER:-z,now LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

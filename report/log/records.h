@@ -51,10 +51,10 @@ enum BlockFlag : uint16_t {
   kLeakIgnored = 1 << 1,  // owned by something else, or exempted by an annotation
   kHasSuballocations = 1 << 2,
   kHasReadOnlyRanges = 1 << 3,
-  kGuarded = 1 << 4,     // has redzones or a guard page
-  kFreedAsync = 1 << 5,  // the free is ordered on a stream
-  kShared = 1 << 6,      // another process can reach it
-  kNoAccess = 1 << 7,    // mapped, but no device has been given access
+  kGuarded = 1 << 4,   // has redzones or a guard page
+  kShared = 1 << 6,    // another process can reach it
+  kNoAccess = 1 << 7,  // mapped, but no device has been given access
+  kFineGrained = 1 << 8,
 };
 
 // An allocation, or an object behind a handle. Live, or recently freed.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/findings/block_words.h"
 #include "report/log/view.h"
 #include "report/support/words.h"
 #include "report/symbols/names.h"
@@ -16,45 +17,6 @@ namespace {
 constexpr size_t kMostSites = 100;
 constexpr size_t kMostFreed = 100;
 constexpr size_t kMostThreads = 64;
-
-std::string_view kind_name(BlockKind kind) {
-  switch (kind) {
-    case BlockKind::kDevice:
-      return "device allocation";
-    case BlockKind::kPinned:
-      return "pinned host allocation";
-    case BlockKind::kManaged:
-      return "managed allocation";
-    case BlockKind::kRegistered:
-      return "registered host range";
-    case BlockKind::kStreamOrdered:
-      return "stream-ordered allocation";
-    case BlockKind::kGraphOwned:
-      return "graph allocation";
-    case BlockKind::kSymbol:
-      return "device variable";
-    case BlockKind::kMapping:
-      return "mapping";
-    case BlockKind::kIpc:
-      return "IPC mapping";
-    case BlockKind::kExternal:
-      return "external buffer";
-    case BlockKind::kDeviceAlias:
-      return "device view of registered memory";
-    case BlockKind::kSuballocation:
-      return "suballocation";
-    case BlockKind::kReservation:
-      return "address reservation";
-    case BlockKind::kArray:
-      return "array";
-    case BlockKind::kMipmappedArray:
-      return "mipmapped array";
-    case BlockKind::kPhysical:
-      return "physical allocation";
-    default:
-      return "object";
-  }
-}
 
 bool is_used(const BlockRecord& block) { return block.state != BlockState::kUnused; }
 
@@ -104,7 +66,7 @@ void read_allocations(History& history, const LogView& log, Symboliser& symbolis
   for (auto& [key, site] : sites) {
     const auto [stack, api, kind] = key;
     site.place = place("allocated", api, stack, log, symboliser);
-    site.kind = kind_name(kind);
+    site.kind = noun_of(kind);
     history.sites.push_back(std::move(site));
   }
 
@@ -175,22 +137,13 @@ bool is_address_range(const BlockRecord& block) { return is_used(block) && !is_h
 
 Allocation describe_allocation(const BlockRecord& block, const LogView& log,
                                Symboliser& symboliser) {
-  Allocation allocation{block.base, block.size,
-                        fmt::format("{}-byte {}", grouped(block.size), kind_name(block.kind)),
+  Allocation allocation{block.base, block.size, describe_block(block, log.text(block.name)),
                         block.is_live()};
-  if (const std::string name(log.text(block.name)); !name.empty()) {
-    allocation.description += fmt::format(" '{}'", demangled(name));
-  }
-  if (block.pitch != 0) allocation.description += fmt::format(" (pitch {})", grouped(block.pitch));
-  if (block.device >= 0 && block.kind != BlockKind::kPinned &&
-      block.kind != BlockKind::kRegistered) {
-    allocation.description += fmt::format(" on GPU {}", block.device);
-  }
   allocation.places.push_back(
-      place("allocated", block.allocated_by, block.allocated_at, log, symboliser));
+      place(beginning_of(block), block.allocated_by, block.allocated_at, log, symboliser));
   if (!allocation.live) {
-    const char* role = block.state == BlockState::kDroppedByReset ? "dropped" : "freed";
-    allocation.places.push_back(place(role, block.freed_by, block.freed_at, log, symboliser));
+    allocation.places.push_back(
+        place(end_of(block), block.freed_by, block.freed_at, log, symboliser));
   }
   return allocation;
 }

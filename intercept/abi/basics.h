@@ -1,0 +1,38 @@
+// HIP's types as they cross the ABI, so that the product builds without HIP's headers.
+// tests/abi holds them against the real ones.
+#pragma once
+#include <cstdint>
+
+namespace hipcheck::hip {
+
+// Pointers and handles travel as integers do, and hipcheck never follows them.
+using Address = uint64_t;
+using Handle = uint64_t;
+
+using Status = int;
+inline constexpr Status kSuccess = 0;
+inline constexpr Status kErrorInvalidValue = 1;
+inline constexpr Status kErrorOutOfMemory = 2;
+inline constexpr Status kErrorDeinitialized = 4;
+inline constexpr Status kErrorInvalidConfiguration = 9;
+inline constexpr Status kErrorInvalidPitchValue = 12;
+inline constexpr Status kErrorInvalidSymbol = 13;
+inline constexpr Status kErrorInvalidMemcpyDirection = 21;
+inline constexpr Status kErrorInsufficientDriver = 35;
+inline constexpr Status kErrorNoDevice = 100;
+inline constexpr Status kErrorInvalidDevice = 101;
+inline constexpr Status kErrorUnsupportedLimit = 215;
+inline constexpr Status kErrorPeerAccessUnsupported = 217;
+inline constexpr Status kErrorInvalidHandle = 400;
+inline constexpr Status kErrorNotFound = 500;
+inline constexpr Status kErrorNotReady = 600;
+inline constexpr Status kErrorPeerAccessAlreadyEnabled = 704;
+inline constexpr Status kErrorPeerAccessNotEnabled = 705;
+inline constexpr Status kErrorHostMemoryAlreadyRegistered = 712;
+inline constexpr Status kErrorNotSupported = 801;
+inline constexpr Status kErrorGraphExecUpdateFailure = 910;
+
+inline constexpr Handle kStreamLegacy = 1;
+inline constexpr Handle kStreamPerThread = 2;
+
+}  // namespace hipcheck::hip

@@ -1,0 +1,205 @@
+#include "intercept/abi/copies.h"
+#include "intercept/call/export.h"
+#include "validators/memory/place.h"
+#include "validators/memory/registration.h"
+#include "validators/memory/release.h"
+#include "validators/registry/handles.h"
+
+namespace hipcheck {
+namespace {
+
+constexpr const char* kNegative = "is negative, or overflowed";
+
+bool is_negative(uint64_t size) { return static_cast<int64_t>(size) < 0; }
+
+Block record_block(Call& call, const NewBlock& block) {
+  call.note(CallRecord::Shape::kAllocate, block.base, 0, block.size);
+  return block.base && block.size ? registry().add(call.thread, call.origin, block) : Block();
+}
+
+// Asking for too much is a way to find out how much there is, so this is only a warning.
+void blame_size(Call& call, const char* name, uint64_t size) {
+  call.blame(is_negative(size), name, size, kNegative, Rule::kSizeOverflow, Severity::kWarning);
+}
+
+// Returns whether there is a result to read.
+bool forward_allocation(Call& call, const void* result, uint64_t size) {
+  call.note(CallRecord::Shape::kAllocate, 0, 0, size);
+  call.require_pointer(result, "ptr");
+  return call.forward() && result;
+}
+
+Block allocate(Call& call, const Address* result, NewBlock block) {
+  if (!forward_allocation(call, result, block.size)) {
+    blame_size(call, "size", block.size);
+    return {};
+  }
+  block.base = *result;
+  return record_block(call, block);
+}
+
+void allocate_device(Call& call, Address* result, uint64_t size) {
+  allocate(call, result, {.kind = BlockKind::kDevice, .size = size, .device = call.device()});
+}
+
+void allocate_with_flags(Call& call, Address* result, uint64_t size, unsigned flags) {
+  constexpr unsigned kSignalMemory = 2;
+  allocate(call, result,
+           {.kind = BlockKind::kDevice,
+            .size = size,
+            .device = call.device(),
+            .flags = static_cast<uint16_t>(flags ? kFineGrained : 0)});
+  if (call.status() == hip::kErrorOutOfMemory) return;
+  call.blame(flags == kSignalMemory && size != 8, "sizeBytes", size, "must be 8 for signal memory");
+  call.blame(flags != 0, "flags", flags, "is not a kind of device memory");
+}
+
+void allocate_rows(Call& call, const Address* result, const uint64_t* pitch, hip::Extent extent) {
+  call.require_pointer(pitch, "pitch");
+  const auto rows = multiply_add(extent.height, extent.depth);
+  const auto least = rows ? multiply_add(extent.width, *rows) : std::nullopt;
+  if (!forward_allocation(call, result, least.value_or(0)) || !pitch) {
+    blame_size(call, "width", extent.width);
+    blame_size(call, "height", extent.height);
+    return blame_size(call, "depth", extent.depth);
+  }
+  if (least == 0) return;
+  if (!least || !multiply_add(*pitch, *rows)) {
+    call.report(Rule::kSizeOverflow, [](Finding& finding) {
+      finding.message =
+          "pitch x height x depth overflows, so less was allocated than was asked for";
+    });
+  }
+  record_block(call, {.kind = BlockKind::kDevice,
+                      .base = *result,
+                      .size = *pitch * extent.height * extent.depth,
+                      .device = call.device(),
+                      .pitch = *pitch});
+}
+
+void allocate_pitched(Call& call, Address* result, uint64_t* pitch, uint64_t width,
+                      uint64_t height) {
+  allocate_rows(call, result, pitch, {width, height, 1});
+}
+
+void allocate_pitched_elements(Call& call, Address* result, uint64_t* pitch, uint64_t width,
+                               uint64_t height, unsigned element) {
+  allocate_pitched(call, result, pitch, width, height);
+  call.blame(width == 0, "widthInBytes", width, "must be positive");
+  call.blame(height == 0, "height", height, "must be positive");
+  call.blame(element != 4 && element != 8 && element != 16, "elementSizeBytes", element,
+             "is not 4, 8 or 16");
+}
+
+void allocate_3d(Call& call, hip::PitchedPtr* result, hip::Extent extent) {
+  if (call.require_pointer(result, "pitchedDevPtr")) {
+    allocate_rows(call, &result->ptr, &result->pitch, extent);
+  }
+}
+
+void allocate_pinned(Call& call, Address* result, uint64_t size) {
+  allocate(call, result, {.kind = BlockKind::kPinned, .size = size, .device = call.device()});
+}
+
+void allocate_pinned_with_flags(Call& call, Address* result, uint64_t size, unsigned flags) {
+  allocate_pinned(call, result, size);
+  call.blame(flags != 0 && call.status() == hip::kErrorInvalidValue, "flags", flags,
+             "is no valid combination");
+}
+
+void allocate_managed(Call& call, Address* result, uint64_t size, unsigned flags) {
+  allocate(call, result, {.kind = BlockKind::kManaged, .size = size, .device = call.device()});
+  call.blame(size == 0, "size", size, "must be positive");
+  call.blame(flags != 1 && flags != 2, "flags", flags,
+             "is neither hipMemAttachGlobal nor hipMemAttachHost");
+}
+
+void enqueue_on_whole(Call& call, Stream& stream, Block block, Use use) {
+  const Touch touch{block, {block->base, block->size}, use, "dev_ptr"};
+  enqueue_work(call, stream, {&touch, 1});
+}
+
+void allocate_on_stream(Call& call, const Address* result, uint64_t size, Handle handle,
+                        Block pool) {
+  Stream* stream = call.stream(handle);
+  if (stream && stream->is_capturing()) return;
+  const int device = pool ? pool->device : stream ? stream->device : call.device();
+  const Block block =
+      allocate(call, result, {.kind = BlockKind::kStreamOrdered, .size = size, .device = device});
+  if (block && stream) enqueue_on_whole(call, *stream, block, Use::kAllocate);
+}
+
+void allocate_async(Call& call, Address* result, uint64_t size, Handle stream) {
+  allocate_on_stream(call, result, size, stream, {});
+}
+
+void allocate_from_pool(Call& call, Address* result, uint64_t size, Handle pool, Handle stream) {
+  allocate_on_stream(call, result, size, stream,
+                     require_handle(call, BlockKind::kMemoryPool, pool, "mem_pool"));
+}
+
+bool is_from_pool(Block block) {
+  return block->kind == BlockKind::kStreamOrdered || block->kind == BlockKind::kGraphOwned;
+}
+
+// A free waits for the device that owns the memory.
+void free_and_wait(Call& call, Block block, Address pointer, const char* name, Wait wait) {
+  const int device = block ? block->device : call.device();
+  if (block && is_from_pool(block) && call.runtime.version() >= 700) wait = Wait::kNone;
+  if (release_around(call, block, name, call.forwarder()) && pointer) {
+    ordering().host_waited_for_device(device, wait);
+  }
+}
+
+void free_by(Call& call, Releaser releaser, Address pointer) {
+  call.note(CallRecord::Shape::kRelease, pointer);
+  free_and_wait(call, check_release(call, releaser, pointer, "ptr"), pointer, "ptr",
+                Wait::kPromised);
+}
+
+void free_device(Call& call, Address pointer) { free_by(call, Releaser::kFree, pointer); }
+void free_pinned(Call& call, Address pointer) { free_by(call, Releaser::kHostFree, pointer); }
+
+void free_async(Call& call, Address pointer, Handle handle) {
+  call.note(CallRecord::Shape::kRelease, pointer);
+  Stream* stream = call.stream(handle);
+  if (stream && stream->is_capturing()) return;
+  // Legal from 7.0, and harmless before.
+  if (pointer == 0) return call.is_probe();
+  const Block block = check_release(call, Releaser::kFreeAsync, pointer, "dev_ptr");
+  if (!block || !is_from_pool(block)) {
+    // Such memory is freed as by hipFree.
+    if (block && stream) ordering().host_waited(*stream, Wait::kPromised);
+    return free_and_wait(call, block, pointer, "dev_ptr", Wait::kIncidental);
+  }
+  if (stream) enqueue_on_whole(call, *stream, block, Use::kFree);
+  release_around(call, block, "dev_ptr", call.forwarder());
+}
+
+void register_host(Call& call, Address pointer, uint64_t size, unsigned flags) {
+  constexpr unsigned kKnownFlags = 15;
+  call.note(CallRecord::Shape::kAllocate, pointer, 0, size);
+  register_host_memory(call, pointer, size, call.forwarder());
+  call.blame(size == 0, "sizeBytes", size, "must be positive");
+  call.blame(flags > kKnownFlags, "flags", flags, "has unknown bits");
+}
+
+void unregister_host(Call& call, Address pointer) {
+  call.note(CallRecord::Shape::kRelease, pointer);
+  unregister_host_memory(call, pointer, call.forwarder());
+  call.blame_null(reinterpret_cast<void*>(pointer), "hostPtr");
+}
+
+// Programs also use this to ask whether memory is pinned.
+void get_device_pointer(Call& call, Address* result, Address host, unsigned flags) {
+  call.require_pointer(result, "devPtr");
+  if (call.forward() && result) add_device_alias(call, host, *result);
+  call.blame(flags != 0, "flags", flags, "must be 0");
+  call.is_probe();
+}
+
+}  // namespace
+
+HIPCHECK_ALLOCATION_ENTRY_POINTS(HIPCHECK_EXPORT)
+
+}  // namespace hipcheck

@@ -1,0 +1,41 @@
+#include "intercept/call/export.h"
+#include "validators/memory/release.h"
+
+namespace hipcheck {
+namespace {
+
+void initialise(Call& call, unsigned) { call.is_probe(); }
+
+void set_device(Call& call, int device) {
+  if (call.forward()) call.thread.device = device;
+  // Some programs count devices this way.
+  call.blame_device(device, "deviceId", Severity::kWarning);
+}
+
+// These calls have up to three integer arguments, which are passed on as they are.
+void change_device(Call& call, uint64_t, uint64_t, uint64_t) {
+  call.forward();
+  call.thread.device.reset();
+}
+
+void wait_for_device(Call& call) {
+  if (call.forward()) ordering().host_waited_for_device(call.device(), Wait::kPromised);
+}
+
+// Which streams a context has is not known, so this counts as a wait for all.
+void wait_for_context(Call& call, Handle) {
+  if (!call.forward()) return;
+  for (int device = call.runtime.device_count(); device-- > 0;) {
+    ordering().host_waited_for_device(device, Wait::kPromised);
+  }
+}
+
+void reset_device(Call& call) {
+  if (call.forward()) drop_device(call, call.device());
+}
+
+}  // namespace
+
+HIPCHECK_DEVICE_ENTRY_POINTS(HIPCHECK_EXPORT)
+
+}  // namespace hipcheck

@@ -1,0 +1,80 @@
+#include "intercept/call/export.h"
+#include "validators/memory/release.h"
+#include "validators/registry/handles.h"
+
+namespace hipcheck {
+namespace {
+
+constexpr unsigned kDisableTiming = 2;
+constexpr unsigned kInterprocess = 4;
+
+struct IpcEventHandle {
+  char bytes[64];
+};
+
+void create_event_with_flags(Call& call, Handle* event, unsigned flags) {
+  call.require_pointer(event, "event");
+  if (call.forward() && event) add_event(call, *event, (flags & kInterprocess) != 0);
+  call.blame((flags & (kInterprocess | kDisableTiming)) == kInterprocess, "flags", flags,
+             "has hipEventInterprocess without hipEventDisableTiming");
+  call.blame(flags != 0, "flags", flags, "is no valid combination");
+}
+
+void create_event(Call& call, Handle* event) { create_event_with_flags(call, event, 0); }
+
+void open_event(Call& call, Handle* event, IpcEventHandle) {
+  call.require_pointer(event, "event");
+  if (call.forward() && event) add_event(call, *event, true);
+}
+
+void destroy_event(Call& call, Handle handle) {
+  call.note(CallRecord::Shape::kRelease, handle);
+  release_around(call, check_destruction(call, BlockKind::kEvent, handle, "event"), "event",
+                 call.forwarder());
+}
+
+void record(Call& call, Handle event_handle, Handle stream_handle) {
+  Event* event = find_event(call, event_handle, "event");
+  Stream* stream = call.stream(stream_handle);
+  if (call.forward() && event && stream) record_event(*event, *stream);
+}
+
+void record_with_flags(Call& call, Handle event, Handle stream, unsigned) {
+  record(call, event, stream);
+}
+
+void make_stream_wait(Call& call, Handle stream_handle, Handle event_handle, unsigned flags) {
+  Stream* stream = call.stream(stream_handle);
+  Event* event = find_event(call, event_handle, "event");
+  if (call.forward() && event && stream) wait_for_event(*stream, *event);
+  call.blame(flags != 0, "flags", flags, "must be 0");
+}
+
+void wait_on_host(Call& call, Handle handle) {
+  Event* event = find_event(call, handle, "event");
+  if (call.forward() && event) host_waited_for(*event);
+}
+
+void measure_time(Call& call, float* ms, Handle start, Handle stop) {
+  call.require_pointer(ms, "ms");
+  const std::array events = {find_event(call, start, "start"), find_event(call, stop, "stop")};
+  if (!call.forward()) return;
+  for (Event* event : events) {
+    if (event) host_waited_for(*event);
+  }
+}
+
+// Which streams a context has is not known. Rather than invent a race, these take the work that
+// they order as finished.
+void record_in_context(Call& call, Handle, Handle event) {
+  find_event(call, event, "event");
+  if (call.forward()) ordering().host_waited_for_device(call.device(), Wait::kPromised);
+}
+
+void make_context_wait(Call& call, Handle, Handle event) { wait_on_host(call, event); }
+
+}  // namespace
+
+HIPCHECK_EVENT_ENTRY_POINTS(HIPCHECK_EXPORT)
+
+}  // namespace hipcheck

@@ -1,0 +1,103 @@
+#include <memory>
+
+#include "intercept/call/export.h"
+#include "validators/memory/release.h"
+#include "validators/registry/handles.h"
+
+namespace hipcheck {
+namespace {
+
+constexpr unsigned kNonBlocking = 1;
+
+void create_stream_with_flags(Call& call, Handle* stream, unsigned flags) {
+  call.require_pointer(stream, "stream");
+  if (call.forward() && stream) {
+    add_stream(call, *stream,
+               (flags & kNonBlocking) ? StreamKind::kNonBlocking : StreamKind::kBlocking);
+  }
+  call.blame(flags > kNonBlocking, "flags", flags, "is neither 0 nor hipStreamNonBlocking");
+}
+
+void create_stream(Call& call, Handle* stream) { create_stream_with_flags(call, stream, 0); }
+
+void create_stream_with_priority(Call& call, Handle* stream, unsigned flags, int) {
+  create_stream_with_flags(call, stream, flags);
+}
+
+void create_masked_stream(Call& call, Handle* stream, uint32_t mask_size, const uint32_t* mask) {
+  create_stream(call, stream);
+  call.blame_null(mask, "cuMask");
+  call.blame(mask_size == 0, "cuMaskSize", mask_size, "must be positive");
+}
+
+void create_context_stream(Call& call, Handle* stream, Handle, unsigned flags, int) {
+  create_stream_with_flags(call, stream, flags);
+}
+
+void destroy_stream(Call& call, Handle handle) {
+  call.note(CallRecord::Shape::kRelease, handle);
+  const Block block = check_destruction(call, BlockKind::kStream, handle, "stream");
+  Stream* stream = block ? &stream_of(block) : nullptr;
+  if (release_around(call, block, "stream", call.forwarder()) && stream) {
+    ordering().destroy_stream(*stream);
+  }
+}
+
+void wait_for_stream(Call& call, Handle handle) {
+  Stream* stream = call.stream(handle);
+  if (!call.forward() || !stream) return;
+  // Handle 0 also waits for the blocking streams, as work on the null stream would.
+  if (handle == 0 && stream->kind == StreamKind::kNull) enqueue_work(call, *stream, {});
+  ordering().host_waited(*stream, Wait::kPromised);
+}
+
+void query_stream(Call& call, Handle handle, void* result) {
+  call.stream(handle);
+  call.forward();
+  call.blame_null(result, "the result pointer");
+}
+
+// A callback that has begun has waited for all that it follows, and can tell any thread so.
+template <class... Args>
+struct Callback {
+  void (*function)(Args..., void*);
+  void* data;
+  Clock follows;
+
+  static void run(Args... args, void* self) {
+    std::unique_ptr<Callback> callback(static_cast<Callback*>(self));
+    ordering().host_waited(callback->follows, Wait::kPromised);
+    const auto [function, data] = std::pair(callback->function, callback->data);
+    callback.reset();
+    const RunningAs program(Running::kProgram);
+    function(args..., data);
+  }
+};
+
+template <class... Args, class... Rest>
+void enqueue_callback(Call& call, Handle handle, Callback<Args...> wanted, Rest... rest) {
+  Stream* stream = call.stream(handle);
+  if (!call.require_pointer(reinterpret_cast<void*>(wanted.function), "the callback") || !stream ||
+      stream->is_capturing()) {
+    return;
+  }
+  ordering().record(*stream, wanted.follows);
+  auto* callback = new Callback<Args...>(std::move(wanted));
+  if (!call.forward_with(handle, &Callback<Args...>::run, callback, rest...)) delete callback;
+}
+
+void add_callback(Call& call, Handle stream, void (*function)(Handle, hip::Status, void*),
+                  void* data, unsigned flags) {
+  enqueue_callback(call, stream, Callback<Handle, hip::Status>{function, data}, flags);
+  call.blame(flags != 0, "flags", flags, "must be 0");
+}
+
+void launch_host_function(Call& call, Handle stream, void (*function)(void*), void* data) {
+  enqueue_callback(call, stream, Callback<>{function, data});
+}
+
+}  // namespace
+
+HIPCHECK_STREAM_ENTRY_POINTS(HIPCHECK_EXPORT)
+
+}  // namespace hipcheck

@@ -1,0 +1,100 @@
+#pragma once
+#include <optional>
+
+#include "intercept/abi/basics.h"
+#include "intercept/runtime/entry_points.h"
+#include "intercept/runtime/queries.h"
+#include "intercept/thread/context.h"
+#include "validators/call/check.h"
+#include "validators/ordering/streams.h"
+
+namespace hipcheck {
+
+using hip::Address;
+using hip::Handle;
+
+// The way on to the runtime, and its answer.
+struct Forwarding {
+  void* function;
+  FunctionRef<hip::Status()> with_own_arguments;
+  std::optional<hip::Status> status;
+};
+
+// One call of the program's, as its decoder sees it. A decoder that does not forward the call has
+// it forwarded when it returns.
+class Call : public Check {
+ public:
+  Call(Origin origin, const CallSite& site, bool per_thread, Forwarding& forwarding)
+      : Check(origin, site, thread_state(), loaded_runtime),
+        forwarding_(forwarding),
+        per_thread_(per_thread) {
+    const uint64_t number = thread.record.calls.load(std::memory_order_relaxed);
+    record_ = &thread.record.recent[number % ThreadRecord::kRecentCalls];
+    *record_ = {.stack = origin.stack, .api = origin.api};
+    thread.record.calls.store(number + 1, std::memory_order_release);
+  }
+
+  // These return whether the call succeeded. Under on_error=refuse, one with an error is not made.
+  bool forward() { return forward_by(forwarding_.with_own_arguments); }
+  template <class... Args>
+  bool forward_with(Args... args) {
+    return forward_by(
+        [&] { return reinterpret_cast<hip::Status (*)(Args...)>(forwarding_.function)(args...); });
+  }
+  // As a callable, for the validators that work around the call.
+  auto forwarder() {
+    return [this] { return forward(); };
+  }
+  hip::Status status() const { return forwarding_.status.value_or(hip::kSuccess); }
+
+  // The stream behind a handle, special or not. Null if it is certainly bad, which is reported.
+  Stream* stream(Handle handle, const char* name = "stream") {
+    if (handle > hip::kStreamPerThread) return find_stream(*this, handle, name);
+    return per_thread_ || handle == hip::kStreamPerThread ? &per_thread_stream(*this)
+                                                          : &ordering().null_stream(device());
+  }
+  bool is_per_thread() const { return per_thread_; }
+
+  // What is valid differs between versions, so values are blamed only once the runtime has refused
+  // the call and nothing else explains that: "<name> <value> <fault>".
+  bool needs_explaining() const { return status() != hip::kSuccess && is_unexplained(); }
+  void blame(bool is_faulty, const char* name, uint64_t value, const char* fault,
+             Rule rule = Rule::kInvalidValue, Severity severity = Severity::kError) {
+    if (is_faulty && needs_explaining()) report_value(rule, severity, name, value, fault);
+  }
+  void blame_null(const void* pointer, const char* name) {
+    if (!pointer && needs_explaining()) require_pointer(pointer, name);
+  }
+  void blame_device(int device, const char* name, Severity severity = Severity::kError);
+
+  // The program is asking, and failure is an answer.
+  void is_probe() { is_probe_ = true; }
+  // For the log's last calls.
+  void note(CallRecord::Shape shape, uint64_t first, uint64_t second = 0, uint64_t bytes = 0) {
+    record_->first = first;
+    record_->second = second;
+    record_->bytes = bytes;
+    record_->shape = shape;
+  }
+
+  void finish() {
+    if (!forwarding_.status) forward();
+    if (status() != hip::kSuccess) [[unlikely]] {
+      explain_failure();
+    }
+  }
+
+ private:
+  bool forward_by(FunctionRef<hip::Status()> make_call);
+  bool is_unexplained() const;
+  void report_value(Rule rule, Severity severity, const char* name, uint64_t value,
+                    const char* fault);
+  void explain_failure();
+
+  Forwarding& forwarding_;
+  CallRecord* record_;
+  bool per_thread_;
+  bool is_probe_ = false;
+};
+
+}  // namespace hipcheck

@@ -1,0 +1,29 @@
+#include "intercept/call/export.h"
+
+#include <new>
+
+#include "intercept/process/lifetime.h"
+#include "intercept/stack/capture.h"
+#include "report/live/run.h"
+
+namespace hipcheck {
+
+hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding& forwarding,
+                     FunctionRef<void(Call&)> decode) {
+  const RunningAs own(Running::kHipcheck);
+  try {
+    if (!this_thread_state) [[unlikely]] {
+      ensure_run();
+    }
+    Call call({id_of(api), capture_stack(site)}, site, per_thread, forwarding);
+    decode(call);
+    call.finish();
+  } catch (const std::bad_alloc&) {
+    mark_incomplete("out of memory");
+  }
+  if (forwarding.status) return *forwarding.status;
+  const RunningAs runtime(Running::kRuntime);
+  return forwarding.with_own_arguments();
+}
+
+}  // namespace hipcheck

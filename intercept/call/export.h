@@ -1,0 +1,39 @@
+// Turns rows of the entry-point table into exported functions.
+#pragma once
+
+#include "intercept/call/call.h"
+#include "intercept/runtime/runtime.h"
+
+namespace hipcheck {
+
+// Sets up a Call, runs `decode` on it, and sees that it is forwarded exactly once.
+hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding& forwarding,
+                     FunctionRef<void(Call&)> decode);
+
+// A decoder that takes no Call is the whole wrapper.
+template <Api api, auto decoder>
+struct Wrapper {
+  static constexpr auto& entry = *decoder;
+};
+
+// A decoder's parameters after the Call are those of the entry point.
+template <Api api, class... Args, void (*decoder)(Call&, Args...)>
+struct Wrapper<api, decoder> {
+  static hip::Status entry(Args... args) {
+    auto* real = real_function<hip::Status(Args...)>(api);
+    if (running != Running::kProgram) return real(args...);
+    const auto with_own_arguments = [&] { return real(args...); };
+    Forwarding forwarding{reinterpret_cast<void*>(real), with_own_arguments};
+    constexpr bool kPerThread = is_per_thread(api);
+    return run_call(api, kPerThread, this_call_site(), forwarding,
+                    [&](Call& call) { decoder(call, args...); });
+  }
+};
+
+}  // namespace hipcheck
+
+// A template cannot have a C name, so the name belongs to a jump.
+#define HIPCHECK_EXPORT(symbol, depth, ...)                             \
+  extern "C" [[gnu::naked, gnu::visibility("default")]] void symbol() { \
+    asm("jmp %P0" : : "X"(&Wrapper<Api::symbol, &__VA_ARGS__>::entry)); \
+  }

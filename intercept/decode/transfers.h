@@ -1,0 +1,54 @@
+// From the arguments of copies and fills to Transfers, for direct calls and graph nodes alike.
+#pragma once
+#include <optional>
+
+#include "intercept/abi/copies.h"
+#include "intercept/call/call.h"
+#include "validators/transfer/submission.h"
+
+namespace hipcheck {
+
+constexpr Side dst_side(hip::CopyKind kind) {
+  if (kind == hip::kHostToHost || kind == hip::kDeviceToHost) return Side::kHost;
+  return kind == hip::kHostToDevice || kind == hip::kDeviceToDevice ||
+                 kind == hip::kDeviceToDeviceNoCu
+             ? Side::kDevice
+             : Side::kEither;
+}
+
+constexpr Side src_side(hip::CopyKind kind) {
+  if (kind == hip::kHostToHost || kind == hip::kHostToDevice) return Side::kHost;
+  return kind == hip::kDeviceToHost ? Side::kDevice : dst_side(kind);
+}
+
+inline Transfer copy_1d(Address dst, Address src, uint64_t bytes, hip::CopyKind kind) {
+  static constexpr EndpointNames kDst{"dst"}, kSrc{"src"};
+  static constexpr ExtentNames kSize{"sizeBytes"};
+  return {{&kDst, dst, dst_side(kind)}, {&kSrc, src, src_side(kind)}, &kSize, {bytes}};
+}
+
+// HIP_MEMCPY3D, in the layout of whichever runtime is loaded.
+struct AnyDrvMemcpy3D;
+
+// Nothing if the descriptor is null or contradicts itself, which is reported.
+std::optional<Transfer> decode(Check& check, const hip::Memcpy2D* copy);
+std::optional<Transfer> decode(Check& check, const hip::Memcpy3DParms* copy);
+std::optional<Transfer> decode(Check& check, const AnyDrvMemcpy3D* copy);
+
+// Checks, forwards and records.
+inline void submit(Call& call, const Transfer& transfer, Handle stream, Blocking blocking) {
+  call.note(transfer.is_fill() ? CallRecord::Shape::kFill : CallRecord::Shape::kCopy,
+            transfer.dst.address, transfer.src.address,
+            transfer.extent.width * transfer.unit * transfer.extent.height * transfer.extent.depth);
+  submit_transfer(call, transfer, call.stream(stream), blocking, call.forwarder());
+}
+
+inline void blame_kind(Call& call, hip::CopyKind kind) {
+  call.blame(kind > hip::kDefaultKind && kind != hip::kDeviceToDeviceNoCu, "kind",
+             static_cast<int>(kind), "is no hipMemcpyKind");
+}
+
+// After a call that took this descriptor.
+void blame_descriptor(Call& call, const hip::Memcpy3DParms& copy);
+
+}  // namespace hipcheck

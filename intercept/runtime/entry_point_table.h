@@ -1,0 +1,157 @@
+// The one list of wrapped entry points: X(symbol, Checked or Tracked, decoder). Each family's
+// decoders are in intercept/api, in a file that ends by exporting its family.
+#pragma once
+
+// clang-format off
+#define HIPCHECK_ALLOCATION_ENTRY_POINTS(X) \
+  X(hipMalloc, Checked, allocate_device) \
+  X(hipExtMallocWithFlags, Checked, allocate_with_flags) \
+  X(hipMallocPitch, Checked, allocate_pitched) \
+  X(hipMemAllocPitch, Checked, allocate_pitched_elements) \
+  X(hipMalloc3D, Checked, allocate_3d) \
+  X(hipHostMalloc, Checked, allocate_pinned_with_flags) \
+  X(hipHostAlloc, Checked, allocate_pinned_with_flags) \
+  X(hipMallocHost, Checked, allocate_pinned) \
+  X(hipMemAllocHost, Checked, allocate_pinned) \
+  X(hipMallocManaged, Checked, allocate_managed) \
+  X(hipMallocAsync, Checked, allocate_async) \
+  X(hipMallocFromPoolAsync, Checked, allocate_from_pool) \
+  X(hipFree, Checked, free_device) \
+  X(hipHostFree, Checked, free_pinned) \
+  X(hipFreeHost, Checked, free_pinned) \
+  X(hipFreeAsync, Checked, free_async) \
+  X(hipHostRegister, Checked, register_host) \
+  X(hipHostUnregister, Checked, unregister_host) \
+  X(hipHostGetDevicePointer, Tracked, get_device_pointer)
+
+#define HIPCHECK_COPY_1D_ENTRY_POINTS(X) \
+  X(hipMemcpy, Checked, copy) \
+  X(hipMemcpy_spt, Checked, copy) \
+  X(hipMemcpyWithStream, Checked, copy_on<Blocking::kSync>) \
+  X(hipMemcpyAsync, Checked, copy_on<Blocking::kAsync>) \
+  X(hipMemcpyAsync_spt, Checked, copy_on<Blocking::kAsync>) \
+  X(hipMemcpyHtoD, Checked, copy_typed<hip::kHostToDevice>) \
+  X(hipMemcpyDtoH, Checked, copy_typed<hip::kDeviceToHost>) \
+  X(hipMemcpyDtoD, Checked, copy_typed<hip::kDeviceToDevice>) \
+  X(hipMemcpyHtoDAsync, Checked, copy_typed_async<hip::kHostToDevice>) \
+  X(hipMemcpyDtoHAsync, Checked, copy_typed_async<hip::kDeviceToHost>) \
+  X(hipMemcpyDtoDAsync, Checked, copy_typed_async<hip::kDeviceToDevice>) \
+  X(hipMemcpyPeer, Checked, copy_peer) \
+  X(hipMemcpyPeerAsync, Checked, copy_peer_async)
+
+#define HIPCHECK_COPY_2D_3D_ENTRY_POINTS(X) \
+  X(hipMemcpy2D, Checked, copy_2d) \
+  X(hipMemcpy2D_spt, Checked, copy_2d) \
+  X(hipMemcpy2DAsync, Checked, copy_2d_async) \
+  X(hipMemcpy2DAsync_spt, Checked, copy_2d_async) \
+  X(hipMemcpyParam2D, Checked, copy_described<hip::Memcpy2D>) \
+  X(hipDrvMemcpy2DUnaligned, Checked, copy_described<hip::Memcpy2D>) \
+  X(hipMemcpyParam2DAsync, Checked, copy_described_async<hip::Memcpy2D>) \
+  X(hipMemcpy3D, Checked, copy_described<hip::Memcpy3DParms>) \
+  X(hipMemcpy3D_spt, Checked, copy_described<hip::Memcpy3DParms>) \
+  X(hipMemcpy3DAsync, Checked, copy_described_async<hip::Memcpy3DParms>) \
+  X(hipMemcpy3DAsync_spt, Checked, copy_described_async<hip::Memcpy3DParms>) \
+  X(hipDrvMemcpy3D, Checked, copy_described<AnyDrvMemcpy3D>) \
+  X(hipDrvMemcpy3DAsync, Checked, copy_described_async<AnyDrvMemcpy3D>)
+
+#define HIPCHECK_FILL_ENTRY_POINTS(X) \
+  X(hipMemset, Checked, fill<kBytes>) \
+  X(hipMemset_spt, Checked, fill<kBytes>) \
+  X(hipMemsetAsync, Checked, fill_async<kBytes>) \
+  X(hipMemsetAsync_spt, Checked, fill_async<kBytes>) \
+  X(hipMemsetD8, Checked, fill<kD8>) \
+  X(hipMemsetD16, Checked, fill<kD16>) \
+  X(hipMemsetD32, Checked, fill<kD32>) \
+  X(hipMemsetD8Async, Checked, fill_async<kD8>) \
+  X(hipMemsetD16Async, Checked, fill_async<kD16>) \
+  X(hipMemsetD32Async, Checked, fill_async<kD32>) \
+  X(hipMemset2D, Checked, fill_2d) \
+  X(hipMemset2D_spt, Checked, fill_2d) \
+  X(hipMemset2DAsync, Checked, fill_2d_async) \
+  X(hipMemset2DAsync_spt, Checked, fill_2d_async) \
+  X(hipMemsetD2D8, Checked, fill_2d) \
+  X(hipMemsetD2D16, Checked, fill_2d) \
+  X(hipMemsetD2D32, Checked, fill_2d) \
+  X(hipMemsetD2D8Async, Checked, fill_2d_async) \
+  X(hipMemsetD2D16Async, Checked, fill_2d_async) \
+  X(hipMemsetD2D32Async, Checked, fill_2d_async) \
+  X(hipMemset3D, Checked, fill_3d) \
+  X(hipMemset3D_spt, Checked, fill_3d) \
+  X(hipMemset3DAsync, Checked, fill_3d_async) \
+  X(hipMemset3DAsync_spt, Checked, fill_3d_async)
+
+#define HIPCHECK_STREAM_ENTRY_POINTS(X) \
+  X(hipStreamCreate, Tracked, create_stream) \
+  X(hipStreamCreateWithFlags, Tracked, create_stream_with_flags) \
+  X(hipStreamCreateWithPriority, Tracked, create_stream_with_priority) \
+  X(hipExtStreamCreateWithCUMask, Tracked, create_masked_stream) \
+  X(hipExecutionCtxStreamCreate, Tracked, create_context_stream) \
+  X(hipStreamDestroy, Checked, destroy_stream) \
+  X(hipStreamSynchronize, Checked, wait_for_stream) \
+  X(hipStreamSynchronize_spt, Checked, wait_for_stream) \
+  X(hipStreamQuery, Checked, wait_for_stream) \
+  X(hipStreamQuery_spt, Checked, wait_for_stream) \
+  X(hipStreamGetFlags, Checked, query_stream) \
+  X(hipStreamGetFlags_spt, Checked, query_stream) \
+  X(hipStreamGetDevice, Checked, query_stream) \
+  X(hipStreamGetId, Checked, query_stream) \
+  X(hipStreamAddCallback, Checked, add_callback) \
+  X(hipStreamAddCallback_spt, Checked, add_callback) \
+  X(hipLaunchHostFunc, Checked, launch_host_function) \
+  X(hipLaunchHostFunc_spt, Checked, launch_host_function)
+
+#define HIPCHECK_EVENT_ENTRY_POINTS(X) \
+  X(hipEventCreate, Tracked, create_event) \
+  X(hipEventCreateWithFlags, Tracked, create_event_with_flags) \
+  X(hipIpcOpenEventHandle, Tracked, open_event) \
+  X(hipEventDestroy, Checked, destroy_event) \
+  X(hipEventRecord, Checked, record) \
+  X(hipEventRecord_spt, Checked, record) \
+  X(hipEventRecordWithFlags, Checked, record_with_flags) \
+  X(hipStreamWaitEvent, Checked, make_stream_wait) \
+  X(hipStreamWaitEvent_spt, Checked, make_stream_wait) \
+  X(hipEventSynchronize, Checked, wait_on_host) \
+  X(hipEventQuery, Checked, wait_on_host) \
+  X(hipEventElapsedTime, Checked, measure_time) \
+  X(hipExecutionCtxRecordEvent, Tracked, record_in_context) \
+  X(hipExecutionCtxWaitEvent, Tracked, make_context_wait)
+
+#define HIPCHECK_STREAM_VALUE_ENTRY_POINTS(X) \
+  X(hipStreamWriteValue32, Checked, write_value<uint32_t>) \
+  X(hipStreamWriteValue64, Checked, write_value<uint64_t>) \
+  X(hipStreamWaitValue32, Checked, wait_for_value<uint32_t>) \
+  X(hipStreamWaitValue64, Checked, wait_for_value<uint64_t>) \
+  X(hipStreamBatchMemOp, Checked, batch_operations) \
+  X(hipSignalExternalSemaphoresAsync, Tracked, use_semaphores<Hidden::kSignal>) \
+  X(hipWaitExternalSemaphoresAsync, Tracked, use_semaphores<Hidden::kGate>)
+
+#define HIPCHECK_DEVICE_ENTRY_POINTS(X) \
+  X(hipInit, Tracked, initialise) \
+  X(hipSetDevice, Tracked, set_device) \
+  X(hipSetValidDevices, Tracked, change_device) \
+  X(hipCtxCreate, Tracked, change_device) \
+  X(hipCtxDestroy, Tracked, change_device) \
+  X(hipCtxSetCurrent, Tracked, change_device) \
+  X(hipCtxPushCurrent, Tracked, change_device) \
+  X(hipCtxPopCurrent, Tracked, change_device) \
+  X(hipDeviceSynchronize, Tracked, wait_for_device) \
+  X(hipCtxSynchronize, Tracked, wait_for_device) \
+  X(hipExecutionCtxSynchronize, Tracked, wait_for_context) \
+  X(hipDeviceReset, Tracked, reset_device)
+
+#define HIPCHECK_ERROR_STATE_ENTRY_POINTS(X) \
+  X(hipGetLastError, Tracked, read_error<Api::hipGetLastError>) \
+  X(hipExtGetLastError, Tracked, read_error<Api::hipExtGetLastError>) \
+  X(hipPeekAtLastError, Tracked, read_error<Api::hipPeekAtLastError>)
+
+#define HIPCHECK_ENTRY_POINTS(X) \
+  HIPCHECK_ALLOCATION_ENTRY_POINTS(X) \
+  HIPCHECK_COPY_1D_ENTRY_POINTS(X) \
+  HIPCHECK_COPY_2D_3D_ENTRY_POINTS(X) \
+  HIPCHECK_FILL_ENTRY_POINTS(X) \
+  HIPCHECK_STREAM_ENTRY_POINTS(X) \
+  HIPCHECK_EVENT_ENTRY_POINTS(X) \
+  HIPCHECK_STREAM_VALUE_ENTRY_POINTS(X) \
+  HIPCHECK_DEVICE_ENTRY_POINTS(X) \
+  HIPCHECK_ERROR_STATE_ENTRY_POINTS(X)
+// clang-format on

@@ -1,0 +1,34 @@
+#pragma once
+#include <array>
+#include <string_view>
+
+#include "intercept/runtime/entry_point_table.h"
+#include "report/log/records.h"
+#include "validators/host/host_release.h"
+
+namespace hipcheck {
+
+// NOLINTBEGIN(readability-identifier-naming): the symbols' own names
+enum class Api : ApiId {
+  kLastHostFunction = host_api(HostRelease::kUnmap),
+#define HIPCHECK_ENUMERATOR(symbol, ...) symbol,
+  HIPCHECK_ENTRY_POINTS(HIPCHECK_ENUMERATOR)
+#undef HIPCHECK_ENUMERATOR
+};
+// NOLINTEND(readability-identifier-naming)
+
+// By ApiId.
+inline constexpr auto kApiNames = std::to_array<const char*>({"", "free", "realloc", "munmap",
+#define HIPCHECK_NAME(symbol, ...) #symbol,
+                                                              HIPCHECK_ENTRY_POINTS(HIPCHECK_NAME)
+#undef HIPCHECK_NAME
+});
+
+constexpr ApiId id_of(Api api) { return static_cast<ApiId>(api); }
+
+// Whether the null stream means the calling thread's own stream.
+constexpr bool is_per_thread(Api api) {
+  return std::string_view(kApiNames[id_of(api)]).ends_with("_spt");
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,39 @@
+#include "intercept/runtime/last_error.h"
+
+namespace hipcheck {
+namespace {
+
+// To set an error, hipcheck provokes this one and stands in for it. Each runtime then keeps or
+// overwrites it by its own rules, also in calls that hipcheck does not see.
+constexpr hip::Status kPlaceholder = hip::kErrorInvalidDevice;
+constinit thread_local hip::Status stands_for = hip::kSuccess;
+
+hip::Status peek() { return real_function<hip::Status()>(Api::hipPeekAtLastError)(); }
+
+}  // namespace
+
+void set_last_error(hip::Status status) noexcept {
+  const RunningAs runtime(Running::kRuntime);
+  stands_for = status;
+  if (status == hip::kSuccess) {
+    real_function<hip::Status()>(Api::hipGetLastError)();
+  } else {
+    real_function<hip::Status(int)>(Api::hipSetDevice)(-1);
+  }
+}
+
+void forget_set_error() noexcept { stands_for = hip::kSuccess; }
+
+hip::Status translate_last_error(hip::Status answer, bool consumed) noexcept {
+  const hip::Status meant = stands_for;
+  if (consumed || answer != kPlaceholder) forget_set_error();
+  return answer == kPlaceholder && meant != hip::kSuccess ? meant : answer;
+}
+
+OwnCalls::OwnCalls() noexcept : before_(translate_last_error(peek(), false)) {}
+
+OwnCalls::~OwnCalls() {
+  if (translate_last_error(peek(), false) != before_) set_last_error(before_);
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,18 @@
+// The end of a transfer that lies in an array.
+#pragma once
+#include <optional>
+
+#include "validators/transfer/transfer.h"
+
+namespace hipcheck {
+
+// Checks the handles of the transfer's arrays. Returns their element size, or nothing if a handle
+// is bad or unknown or the sizes clash.
+std::optional<uint32_t> check_array_elements(Check& check, const Transfer& transfer);
+
+// The region, as if the array were packed at address 0. Nothing if it does not fit, which is
+// reported. `extent` is in bytes.
+std::optional<Region> check_array_region(Check& check, const Transfer& transfer,
+                                         const Endpoint& end, Extent extent);
+
+}  // namespace hipcheck

@@ -1,0 +1,22 @@
+#include "validators/call/check.h"
+
+#include "report/live/run.h"
+
+namespace hipcheck {
+
+void Check::report(Rule rule, Severity severity, Describe describe, StackId other) {
+  const FindingKey key{rule, severity, origin.api, origin.stack, node.stack ? node.stack : other};
+  const bool is_error = hipcheck::report(key, [&](Finding& finding) {
+    if (node.stack) finding.related.push_back({"made", node.api, node.stack, "graph node"});
+    describe(finding);
+  });
+  explained_ |= severity != Severity::kNote;
+  if (is_error && !error_) error_ = rule;
+}
+
+void Check::report_null(const char* name) {
+  report(Rule::kNullArgument,
+         [&](Finding& finding) { finding.message = std::string(name) + " is null"; });
+}
+
+}  // namespace hipcheck

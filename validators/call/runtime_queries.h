@@ -1,0 +1,35 @@
+// Questions to the runtime, for use off the clean path. They leave its last error as it was.
+#pragma once
+#include <cstdint>
+#include <optional>
+
+namespace hipcheck {
+
+enum class DeviceAttribute : uint8_t {
+  kPageableMemoryAccess,
+  kMaxArray1DWidth,
+  kMaxArray2DWidth,
+  kMaxArray2DHeight,
+  kMaxArray3DWidth,
+  kMaxArray3DHeight,
+  kMaxArray3DDepth,
+  kTextureAlignment,
+  kTexturePitchAlignment,
+  kMaxPitch,
+};
+
+class RuntimeQueries {
+ public:
+  // 100 x major + minor: the oldest release that has all of this runtime's exports.
+  virtual int version() = 0;
+  virtual int current_device() = 0;
+  virtual int device_count() = 0;
+  virtual std::optional<int> attribute(int device, DeviceAttribute attribute) = 0;
+  // Also true of memory that hipcheck never saw, such as what was allocated through HSA.
+  virtual bool knows_memory(uint64_t address) = 0;
+
+ protected:
+  ~RuntimeQueries() = default;
+};
+
+}  // namespace hipcheck

@@ -1,0 +1,30 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "report/log/log.h"
+#include "validators/registry/registry.h"
+
+namespace hipcheck {
+
+struct Stream;
+
+// What one thread may use without a lock. Handed on to a new thread when its own has ended.
+struct ThreadState {
+  ThreadRecord& record = add_thread_record();
+  RegistryCache registry;
+  UsageMeter usage;
+  std::optional<int> device = 0;            // empty when only the runtime knows
+  std::vector<Stream*> per_thread_streams;  // by device
+  uint64_t last_foreign_page = 0;           // HIP memory that hipcheck never saw allocated
+};
+
+extern constinit thread_local ThreadState* this_thread_state;
+ThreadState& adopt_thread_state();
+
+inline ThreadState& thread_state() {
+  return this_thread_state ? *this_thread_state : adopt_thread_state();
+}
+
+}  // namespace hipcheck

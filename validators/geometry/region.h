@@ -1,0 +1,77 @@
+// The bytes that a copy or fill touches, as pure, overflow-checked arithmetic.
+#pragma once
+#include <cstdint>
+#include <optional>
+
+namespace hipcheck {
+
+struct Extent {
+  uint64_t width = 0;  // in bytes, unless said otherwise
+  uint64_t height = 1;
+  uint64_t depth = 1;
+
+  bool empty() const { return width == 0 || height == 0 || depth == 0; }
+};
+
+struct Position {
+  uint64_t x = 0;  // in bytes, unless said otherwise
+  uint64_t y = 0;
+  uint64_t z = 0;
+};
+
+// How rows and slices are laid out in linear memory.
+struct Layout {
+  uint64_t pitch = 0;
+  uint64_t slice_rows = 0;
+};
+
+// a x b + c, or nothing on overflow.
+constexpr std::optional<uint64_t> multiply_add(uint64_t a, uint64_t b, uint64_t c = 0) {
+  uint64_t result = 0;
+  if (__builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result)) {
+    return std::nullopt;
+  }
+  return result;
+}
+
+// Whether `count` things from `offset` lie within `size`.
+constexpr bool fits(uint64_t offset, uint64_t count, uint64_t size) {
+  return offset <= size && count <= size - offset;
+}
+
+// The bytes from the start of memory to the end of the last row, which needs no padding.
+// Nothing on overflow. The extent must not be empty.
+inline std::optional<uint64_t> span_of(Position origin, Extent extent, Layout layout) {
+  const auto last_slice = multiply_add(1, origin.z, extent.depth - 1);
+  const auto last_row = multiply_add(1, origin.y, extent.height - 1);
+  const auto row_end = multiply_add(1, origin.x, extent.width);
+  if (!last_slice || !last_row || !row_end) return std::nullopt;
+  const auto rows_before = multiply_add(*last_slice, layout.slice_rows, *last_row);
+  return rows_before ? multiply_add(*rows_before, layout.pitch, *row_end) : std::nullopt;
+}
+
+// Slices of rows of bytes. Rows neither touch nor overlap each other.
+struct Region {
+  uint64_t base = 0;
+  uint64_t width = 0;
+  uint64_t pitch = 0;
+  uint32_t rows = 1;
+  uint32_t slices = 1;
+  uint32_t slice_rows = 0;
+
+  uint64_t end() const {
+    return base + (uint64_t{slices - 1} * slice_rows + rows - 1) * pitch + width;
+  }
+  uint64_t bytes() const { return width * rows * slices; }
+  bool operator==(const Region&) const = default;
+};
+
+// The extent must fit the layout and its span the address space. Nothing past 2^32 rows or slices.
+std::optional<Region> strided_region(uint64_t address, Position origin, Extent extent,
+                                     Layout layout);
+
+// An address that both regions hold: the lowest one in the first slice that has any. The time does
+// not depend on the number of rows.
+std::optional<uint64_t> shared_byte(const Region& a, const Region& b);
+
+}  // namespace hipcheck

@@ -1,0 +1,168 @@
+#include "validators/memory/leaks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "report/live/run.h"
+#include "report/options/options.h"
+#include "report/support/words.h"
+#include "validators/host/host_memory.h"
+#include "validators/registry/block_text.h"
+
+namespace hipcheck {
+namespace {
+
+struct Site {
+  Block example;
+  Reachability reachability;
+  uint64_t blocks = 0;
+  uint64_t bytes = 0;
+};
+
+class Sites {
+ public:
+  void add(Block block, Reachability reachability = Reachability::kUnknown) {
+    const Key key{block->allocated_at, block->allocated_by, reachability};
+    Site& site = sites_.try_emplace(key, Site{block, reachability}).first->second;
+    ++site.blocks;
+    site.bytes += block->size;
+  }
+
+  std::vector<Site> largest_first() const {
+    std::vector<Site> sorted;
+    sorted.reserve(sites_.size());
+    for (const auto& [key, site] : sites_) sorted.push_back(site);
+    std::stable_sort(sorted.begin(), sorted.end(),
+                     [](const Site& a, const Site& b) { return a.bytes > b.bytes; });
+    return sorted;
+  }
+
+ private:
+  using Key = std::tuple<StackId, ApiId, Reachability>;
+  std::map<Key, Site> sites_;
+};
+
+bool can_leak(const BlockRecord& block) {
+  using enum BlockKind;
+  return !block.has(kLeakIgnored) && block.kind != kStream && block.kind != kEvent &&
+         block.kind != kGraphExec && block.kind != kSymbol && block.kind != kMapping;
+}
+
+bool owns_memory(BlockKind kind) {
+  return is_device_storage(kind) || kind == BlockKind::kPinned || kind == BlockKind::kSuballocation;
+}
+
+// ROCm's libraries and caching allocators keep memory until exit, on purpose.
+std::string_view keeping_library(StackId stack) {
+  constexpr std::string_view kKeepers[] = {
+      "librocblas",    "librocfft",  "librocrand",  "librocsolver", "librocsparse", "librocalution",
+      "librocshmem",   "libhipblas", "libhipfft",   "libhiprand",   "libhipsolver", "libhipsparse",
+      "libhiptensor",  "libMIOpen",  "libmigraphx", "librccl",      "libc10_hip",   "libtorch_hip",
+      "libtensorflow", "xla_",       "jaxlib",      "cupy"};
+  const std::string_view path = module_of(stack, 0);
+  const std::string_view file = path.substr(path.rfind('/') + 1);
+  for (const std::string_view keeper : kKeepers) {
+    // Python packages are known by their folder.
+    if (file.starts_with(keeper) || (file.find(".so") != file.npos &&
+                                     path.find(fmt::format("-packages/{}", keeper)) != path.npos)) {
+      return file;
+    }
+  }
+  return {};
+}
+
+std::string amount_of(const Site& site) {
+  if (site.blocks == 1) return describe(*site.example);
+  const std::string blocks = counted(site.blocks, noun_of(site.example->kind));
+  return site.bytes ? fmt::format("{} in {}", bytes_text(site.bytes), blocks) : blocks;
+}
+
+void report_site(const Site& site, Rule rule, Severity severity, std::string_view fate) {
+  report({rule, severity, site.example->allocated_by, site.example->allocated_at},
+         [&](Finding& finding) {
+           finding.message =
+               fmt::format("{} {} {}", amount_of(site), site.blocks == 1 ? "was" : "were", fate);
+           finding.count = site.blocks;
+           finding.bytes = site.bytes;
+         });
+}
+
+void report_leak(const Site& site) {
+  if (const auto library = keeping_library(site.example->allocated_at); !library.empty()) {
+    return report_site(site, Rule::kHeldByLibrary, Severity::kNote,
+                       fmt::format("kept until exit by {}", library));
+  }
+  const Rule rule = owns_memory(site.example->kind) ? Rule::kMemoryLeak : Rule::kHandleLeak;
+  switch (site.reachability) {
+    case Reachability::kReferenced:
+      return report_site(site, Rule::kStillReachable, Severity::kNote,
+                         "not released, but still referenced");
+    case Reachability::kUnknown:
+      return report_site(
+          site, rule, Severity::kWarning,
+          "never released; with this host allocator hipcheck cannot tell whether the "
+          "program still has a pointer");
+    case Reachability::kLost:
+      return report_site(site, rule, default_severity(rule),
+                         "never released, and the program has no pointer left");
+  }
+}
+
+}  // namespace
+
+void report_leaks(const CallSite& site) {
+  if (!options().detect_leaks) return;
+  std::vector<Block> blocks;
+  std::vector<LeakCandidate> candidates;
+  registry().for_each_live([&](Block block) {
+    if (!can_leak(*block)) return;
+    blocks.push_back(block);
+    candidates.push_back({{block->base, is_handle(block->kind) ? 1 : block->size},
+                          block->kind == BlockKind::kPinned || block->kind == BlockKind::kManaged});
+  });
+  if (blocks.empty()) return;
+  find_references(candidates, site);
+  Sites sites;
+  for (size_t i = 0; i < blocks.size(); ++i) sites.add(blocks[i], candidates[i].reachability);
+  for (const Site& leak : sites.largest_first()) report_leak(leak);
+}
+
+void report_dropped(std::span<const Block> blocks) {
+  if (!options().detect_leaks) return;
+  Sites sites;
+  for (const Block block : blocks) {
+    if (can_leak(*block)) sites.add(block);
+  }
+  for (const Site& site : sites.largest_first()) {
+    report_site(site, Rule::kDroppedByReset, Severity::kNote,
+                "still allocated when the device was reset");
+  }
+}
+
+void report_out_of_memory(Check& check, uint64_t wanted_bytes) {
+  check.report(Rule::kOutOfMemory, [&](Finding& finding) {
+    constexpr size_t kSitesShown = 5;
+    Sites sites;
+    uint64_t held = 0;
+    registry().for_each_live([&](Block block) {
+      if (!owns_memory(block->kind) || block->kind == BlockKind::kSuballocation) return;
+      sites.add(block);
+      held += block->size;
+    });
+    finding.message =
+        fmt::format("no room for {}; the program holds {}",
+                    wanted_bytes ? bytes_text(wanted_bytes) : "this", bytes_text(held));
+    for (const Site& site : sites.largest_first()) {
+      if (finding.related.size() == kSitesShown) break;
+      finding.related.push_back(
+          {"allocated", site.example->allocated_by, site.example->allocated_at, amount_of(site)});
+    }
+  });
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,67 @@
+// What a pointer leads to, and whether that can take an access.
+#pragma once
+#include <cstdint>
+
+#include "validators/call/check.h"
+#include "validators/geometry/region.h"
+#include "validators/host/host_memory.h"
+
+namespace hipcheck {
+
+// Where the caller says that memory is.
+enum class Side : uint8_t { kEither, kHost, kDevice };
+
+struct MemoryUse {
+  const char* name;
+  uint64_t address;
+  uint64_t span;  // from `address` to the end of the last byte touched
+  bool write;
+  Side side;
+  Rule past_end;
+  // Adds the arithmetic behind `span`.
+  FunctionRef<void(Finding&)> explain;
+  const Region* region = nullptr;  // if not all of the span is touched
+};
+
+struct Place {
+  enum class Is : uint8_t {
+    kFaulty,    // and reported
+    kTracked,   // `block`
+    kForeign,   // HIP memory that hipcheck never saw allocated
+    kPageable,  // ordinary host memory
+  };
+  Is is = Is::kFaulty;
+  Block block;
+
+  bool is_device_only() const { return is == Is::kTracked && !is_host_visible(block->kind); }
+};
+
+Place judge_memory(Check& check, const MemoryUse& use, Block block);
+
+// Checks lifetime, bounds and rights.
+inline Place check_memory(Check& check, const MemoryUse& use) {
+  constexpr uint16_t kSpecial = kReadOnly | kNoAccess | kHasSuballocations | kHasReadOnlyRanges;
+  const Block block = registry().find(use.address);
+  if (block && block->is_live() && use.span <= block->size - (use.address - block->base) &&
+      !block->has(kSpecial)) [[likely]] {
+    return {Place::Is::kTracked, block};
+  }
+  return judge_memory(check, use, block);
+}
+
+// For a range that a call names by a pointer and a count, such as one to prefetch.
+Place check_range(Check& check, const char* name, uint64_t address, const char* count_name,
+                  uint64_t count, bool write = false);
+
+// Reports pageable memory, unless this device can use that.
+void require_hip_memory(Check& check, const Place& place, const char* name, uint64_t address);
+
+// Whether `address`, in this block that is no longer live, has found no new owner. If it has, the
+// block is forgotten.
+bool is_still_freed(Check& check, Block block, uint64_t address);
+
+// Adds the line that says what lies at an address that is not HIP's.
+void add_host_location(Finding& finding, const Check& check, const char* name, uint64_t address,
+                       const HostBuffer& buffer);
+
+}  // namespace hipcheck

@@ -1,0 +1,154 @@
+#include "validators/ordering/races.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/live/run.h"
+#include "report/options/options.h"
+#include "report/support/words.h"
+#include "validators/registry/block_text.h"
+
+namespace hipcheck {
+namespace {
+
+struct Histories {
+  SegmentedArray<History> by_block;
+};
+
+History& history_of(Block block) { return per_process<Histories>().by_block.at(block.id()); }
+
+// Two addresses of the same memory share a history, as do the mappings that a copy may span.
+Block owner_of(Block block) {
+  const bool is_view = block->kind == BlockKind::kDeviceAlias || block->kind == BlockKind::kMapping;
+  return is_view && block->parent ? Block(block->parent) : block;
+}
+
+Access access_of(const Touch& touch, Epoch epoch, const Origin& origin) {
+  Access access{touch.region, epoch, origin.stack, origin.api, touch.use};
+  if (touch.block->kind == BlockKind::kDeviceAlias) {
+    access.region.base += owner_of(touch.block)->base - touch.block->base;
+  }
+  return access;
+}
+
+Rule rule_of(Use earlier, Use later, Wait order) {
+  if (is_kernel(earlier) && is_kernel(later)) return Rule::kKernelKernelRace;
+  if (order == Wait::kIncidental) return Rule::kIncidentalWait;
+  if (earlier == Use::kAllocate) return Rule::kUseBeforeAsyncAlloc;
+  if (later == Use::kFree) return Rule::kAsyncFreeRace;
+  return is_kernel(earlier) || is_kernel(later) ? Rule::kKernelCopyRace : Rule::kUnorderedAccess;
+}
+
+const char* verb_of(Use use) {
+  constexpr std::array kVerbs = {"reads", "may read", "writes", "may write", "allocates", "frees"};
+  return kVerbs[static_cast<size_t>(use)];
+}
+
+std::string describe_bytes(const Region& region, uint64_t base) {
+  const std::string range =
+      fmt::format("bytes {} to {}", grouped(region.base - base), grouped(region.end() - 1 - base));
+  if (region.rows == 1) return range;
+  return fmt::format("{} of {} at pitch {}, within {}",
+                     counted(uint64_t{region.rows} * region.slices, "row"),
+                     bytes_text(region.width), grouped(region.pitch), range);
+}
+
+std::string describe_shared(const Access& access, const Conflict& conflict, uint64_t base) {
+  const Region &own = access.region, &other = conflict.earlier.region;
+  const uint64_t first = conflict.shared_byte;
+  if (own.rows == 1 && other.rows == 1) {
+    return describe_bytes({first, std::min(own.end(), other.end()) - first}, base);
+  }
+  return fmt::format("bytes from {} on", grouped(first - base));
+}
+
+void report_race(Check& check, const Stream& stream, const Touch& touch, const Access& access,
+                 const Conflict& conflict) {
+  const Access& earlier = conflict.earlier;
+  const Block block = owner_of(touch.block);
+  const Rule rule = rule_of(earlier.use, access.use, conflict.order);
+  Severity severity = default_severity(rule);
+  const char* doubt = nullptr;
+  if (severity != Severity::kNote && ordering().is_gated(earlier.epoch, stream)) {
+    severity = Severity::kNote;
+    doubt = "a wait for a value, a semaphore or another process may order them";
+  } else if (severity == Severity::kError && (is_kernel(earlier.use) || is_kernel(access.use))) {
+    severity = Severity::kWarning;
+    doubt = "the kernel may not use this argument";
+  } else if (severity == Severity::kError && ordering().may_have_signalled(earlier.epoch, stream)) {
+    severity = Severity::kWarning;
+    doubt = "later work may signal a flag that the host or a kernel polls";
+  }
+
+  const auto describe_race = [&](Finding& finding) {
+    const std::string other = describe(ordering().stream_of(earlier.epoch));
+    const uint64_t base = is_handle(block->kind) ? 0 : block->base;
+    finding.message = fmt::format("{} {}, which {} {} on another stream, {}", verb_of(access.use),
+                                  touch.name, api_name(earlier.api), verb_of(earlier.use),
+                                  conflict.order == Wait::kIncidental
+                                      ? "ordered only by a wait that HIP does not promise"
+                                      : "with no wait between them");
+    const auto side = [&](const Access& of, const std::string& on) {
+      return fmt::format("{} {}, on {}", verb_of(of.use), describe_bytes(of.region, base), on);
+    };
+    finding.details = {
+        {"this", side(access, describe(stream))},
+        {"earlier", side(earlier, other)},
+        {"shared", describe_shared(access, conflict, base) + " of " + describe(*block)},
+        {"fix", fmt::format("after the earlier call, hipEventRecord on {} and hipStreamWaitEvent "
+                            "on this stream, or hipStreamSynchronize",
+                            other)}};
+    if (doubt) finding.details.push_back({"unless", doubt});
+    finding.related.push_back({"enqueued", earlier.api, earlier.stack, "earlier work"});
+    if (earlier.use != Use::kAllocate) add_provenance(finding, *block);
+  };
+  check.report(rule, severity, describe_race, earlier.stack);
+}
+
+}  // namespace
+
+Epoch enqueue_work(Check& check, Stream& stream, std::span<const Touch> touches) {
+  Ordering& order = ordering();
+  if (!options().races) touches = {};
+  std::vector<Conflict> conflicts;
+  std::vector<const Touch*> causes;
+  auto hold = order.enqueue(stream);
+  const Epoch epoch = stream.epoch();
+  for (const Touch& touch : touches) {
+    const Block owner = owner_of(touch.block);
+    history_of(owner).add(owner->serial, access_of(touch, epoch, check.origin), stream, order,
+                          conflicts);
+    if (conflicts.size() != causes.size()) causes.resize(conflicts.size(), &touch);
+  }
+  hold.unlock();
+  for (size_t i = 0; i < conflicts.size(); ++i) {
+    report_race(check, stream, *causes[i], access_of(*causes[i], epoch, check.origin),
+                conflicts[i]);
+  }
+  return epoch;
+}
+
+void retract_work(std::span<const Touch> touches, Epoch epoch) {
+  for (const Touch& touch : touches) history_of(owner_of(touch.block)).retract(epoch);
+}
+
+std::optional<Access> unfinished_access(Block block) {
+  return history_of(block).unfinished(block->serial, ordering());
+}
+
+std::string describe(const Stream& stream) {
+  switch (stream.kind) {
+    case StreamKind::kNull:
+      return fmt::format("the null stream of GPU {}", stream.device);
+    case StreamKind::kPerThread:
+      return fmt::format("thread {}'s own stream", stream.handle);
+    case StreamKind::kBlocking:
+      return "stream " + hex(stream.handle);
+    case StreamKind::kNonBlocking:
+      break;
+  }
+  return "non-blocking stream " + hex(stream.handle);
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,79 @@
+#include "validators/ordering/stream_values.h"
+
+#include <unordered_map>
+#include <vector>
+
+#include "validators/ordering/races.h"
+
+namespace hipcheck {
+namespace {
+
+// Past these the oldest knowledge goes, and waits become gates: quieter, never louder.
+constexpr size_t kMaxFlags = 4096;
+constexpr size_t kMaxWaiters = 64;
+
+struct Waiter {
+  Stream* stream;
+  ValueCondition condition;
+};
+
+struct Flag {
+  std::optional<uint64_t> value;
+  Clock written;  // all writes so far, since any of them may be the one that a wait sees
+  std::vector<Waiter> waiters;
+};
+
+struct Flags {
+  SpinLock lock;
+  std::unordered_map<uint64_t, Flag> by_address;
+
+  Flag& at(uint64_t address) {
+    if (by_address.size() >= kMaxFlags && !by_address.contains(address)) by_address.clear();
+    return by_address[address];
+  }
+};
+
+}  // namespace
+
+bool ValueCondition::holds_for(uint64_t found) const {
+  switch (test) {
+    case Test::kAtLeast:
+      return (found & mask) >= value;
+    case Test::kEqual:
+      return (found & mask) == value;
+    case Test::kAnd:
+      return (found & mask & value) != 0;
+    case Test::kNor:
+      return (~(found | value) & mask) != 0;
+  }
+  return false;
+}
+
+void enqueue_value_write(Stream& stream, uint64_t address, uint64_t value) {
+  auto& flags = per_process<Flags>();
+  const std::lock_guard hold(flags.lock);
+  Flag& flag = flags.at(address);
+  Clock progress;
+  ordering().record(stream, progress);
+  stream.mark(Hidden::kSignal);
+  flag.written.add(progress);
+  flag.value = value;
+  std::erase_if(flag.waiters, [&](const Waiter& waiter) {
+    if (!waiter.condition.holds_for(value)) return false;
+    ordering().wait_on_stream(*waiter.stream, flag.written);
+    return true;
+  });
+}
+
+void enqueue_value_wait(Stream& stream, uint64_t address, ValueCondition condition) {
+  auto& flags = per_process<Flags>();
+  const std::lock_guard hold(flags.lock);
+  Flag& flag = flags.at(address);
+  ordering().wait_on_stream(stream, flag.written);
+  if (flag.value && condition.holds_for(*flag.value)) return;
+  stream.mark(Hidden::kGate);
+  if (flag.waiters.size() == kMaxWaiters) flag.waiters.erase(flag.waiters.begin());
+  flag.waiters.push_back({&stream, condition});
+}
+
+}  // namespace hipcheck

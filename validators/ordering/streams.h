@@ -1,0 +1,34 @@
+// From the program's streams and events to the ordering model.
+#pragma once
+#include <cstdint>
+#include <memory>
+
+#include "validators/call/check.h"
+#include "validators/ordering/races.h"
+
+namespace hipcheck {
+
+struct CapturedPoint;
+
+struct Event {
+  SpinLock lock;
+  Clock recorded;  // what its latest record follows
+  bool interprocess = false;
+  std::shared_ptr<CapturedPoint> captured;  // if its latest record went into a graph
+};
+
+Block add_stream(Check& check, uint64_t handle, StreamKind kind);
+Stream& stream_of(Block block);
+// Nothing for a handle that is certainly bad, which is reported.
+Stream* find_stream(Check& check, uint64_t handle, const char* name);
+Stream& per_thread_stream(Check& check);
+
+Block add_event(Check& check, uint64_t handle, bool interprocess);
+Event* find_event(Check& check, uint64_t handle, const char* name);
+
+// Each of these follows a call that succeeded.
+void record_event(Event& event, Stream& stream);
+void wait_for_event(Stream& stream, Event& event);
+void host_waited_for(Event& event);
+
+}  // namespace hipcheck

@@ -1,0 +1,86 @@
+#pragma once
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "report/log/records.h"
+#include "report/support/function_ref.h"
+#include "report/support/segmented_array.h"
+#include "report/support/spin_lock.h"
+
+namespace hipcheck {
+
+// Finds the block at an address in a few loads and without a lock. Like a page table, it has a
+// slot for each megabyte, and splits a slot 16 ways only where two blocks meet in it.
+class AddressIndex {
+ public:
+  using Displaced = FunctionRef<void(BlockId)>;
+
+  AddressIndex();
+
+  // The one block in the slot that holds `address`, or 0. It need not contain the address.
+  BlockId near(uint64_t address) const {
+    if (address >= kAddressLimit) return 0;
+    const Slot* slots = gigabytes_[address >> kGigabyteBits].load(std::memory_order_acquire);
+    if (!slots) return 0;
+    uint32_t entry = slots[(address >> kSlotBits) % kSlotsPerGigabyte].load(kAcquire);
+    for (int bits = kSlotBits - kSplitBits; entry >= kIsNode; bits -= kSplitBits) {
+      if (bits < 0) return 0;  // a node that was recycled meanwhile
+      entry = nodes_[entry - kIsNode].slots[(address >> bits) % kWays].load(kAcquire);
+    }
+    return entry;
+  }
+
+  // Gives the block's addresses to it. `displaced` hears of each live block that had some of them.
+  void insert(BlockId id, Displaced displaced);
+  // Removes the block from the slots that it still has.
+  void erase(BlockId id);
+  // Some live block that has any of these addresses, or 0.
+  BlockId any_live(uint64_t base, uint64_t size);
+  // Takes these addresses from whichever blocks have them and are not live.
+  void erase_freed(uint64_t base, uint64_t size);
+
+ private:
+  using Slot = std::atomic<uint32_t>;  // a BlockId, or kIsNode plus the number of a node
+  static constexpr auto kAcquire = std::memory_order_acquire;
+  static constexpr uint64_t kAddressLimit = uint64_t{1} << 47;
+  static constexpr int kGigabyteBits = 30;
+  static constexpr int kStripeBits = 24;
+  static constexpr int kSlotBits = 20;
+  static constexpr int kSplitBits = 4;
+  static constexpr uint64_t kSlotsPerGigabyte = 1 << (kGigabyteBits - kSlotBits);
+  static constexpr uint64_t kWays = 1 << kSplitBits;
+  static constexpr uint32_t kIsNode = uint32_t{1} << 31;
+
+  struct alignas(64) Node {
+    std::array<Slot, kWays> slots;
+  };
+  // Writers lock only the part of the address space that they change.
+  struct alignas(64) Stripe {
+    SpinLock lock;
+    uint32_t free_node = 0;  // as a slot's entry; each links to the next by its first slot
+  };
+  struct Span;
+  struct Cell;
+
+  static Span span_of(BlockId id);
+  template <class Visit>
+  void for_each_megabyte(Span span, bool create, Visit visit);
+  template <class Visit>
+  void for_each_part(const Cell& cell, uint32_t node, Span span, Visit visit);
+  void paint(const Cell& cell, Span span, BlockId id, Displaced displaced);
+  template <class Matches>
+  bool clear(const Cell& cell, Span span, Matches matches);
+  uint32_t take_node(Stripe& stripe);
+  void give_back_node(Stripe& stripe, uint32_t node);
+
+  std::atomic<Slot*>* gigabytes_;
+  SegmentedArray<Node> nodes_;
+  std::array<Stripe, 251> stripes_;  // a prime, so that aligned arenas do not share one
+  SpinLock growth_;
+  Slot* spare_slots_ = nullptr;
+  size_t spare_gigabytes_ = 0;
+  std::atomic<uint32_t> node_count_{0};
+};
+
+}  // namespace hipcheck

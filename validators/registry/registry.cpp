@@ -1,0 +1,133 @@
+#include "validators/registry/registry.h"
+
+#include <new>
+#include <utility>
+
+#include "validators/call/check.h"
+
+namespace hipcheck {
+namespace {
+
+// Records move between a thread's stock and the shared one this many at a time.
+constexpr size_t kBatch = 32;
+constexpr BlockId kMaxRecords = BlockId{1} << 30;
+
+constexpr Space space_of(BlockKind kind) {
+  if (is_handle(kind)) return Space::kHandles;
+  if (kind == BlockKind::kSuballocation) return Space::kSuballocations;
+  return kind == BlockKind::kReservation ? Space::kReservations : Space::kMemory;
+}
+
+void move_batch(std::vector<BlockId>& from, std::vector<BlockId>& to) {
+  to.insert(to.end(), from.end() - kBatch, from.end());
+  from.resize(from.size() - kBatch);
+}
+
+}  // namespace
+
+Block Registry::find_just_before(uint64_t address) const {
+  constexpr uint64_t kReach = uint64_t{64} << 10;
+  constexpr uint64_t kSmallestAlignment = 256;
+  for (uint64_t back = 1; back <= kReach && back <= address; back += kSmallestAlignment) {
+    const Block block(index(Space::kMemory).near(address - back));
+    if (block && block->is_live() && block->base <= address - back &&
+        address - (block->base + block->size) < back + kSmallestAlignment) {
+      return block;
+    }
+  }
+  return {};
+}
+
+void Registry::restock(std::vector<BlockId>& unused) {
+  const std::lock_guard hold(lock_);
+  if (!unused_.empty()) return move_batch(unused_, unused);
+  const BlockId first = end_id_;
+  if (first > kMaxRecords) throw std::bad_alloc();
+  block_table.at(first + kBatch);
+  for (BlockId id = first + kBatch; id-- > first;) unused.push_back(id);
+  end_id_ = first + kBatch;
+}
+
+Block Registry::add(ThreadState& thread, const Origin& origin, const NewBlock& made) {
+  std::vector<BlockId>& unused = thread.registry.unused;
+  if (unused.empty()) restock(unused);
+  const Block block(unused.back());
+  unused.pop_back();
+
+  block->base = made.base;
+  block->size = made.size;
+  ++block->serial;
+  block->pitch = made.pitch;
+  block->allocated_at = origin.stack;
+  block->allocated_by = origin.api;
+  block->freed_at = 0;
+  block->freed_by = 0;
+  block->name = made.name;
+  block->parent = made.parent;
+  block->flags.store(made.flags, std::memory_order_relaxed);
+  block->device = static_cast<int16_t>(made.device);
+  block->kind = made.kind;
+  block->state.store(BlockState::kLive, std::memory_order_release);
+  if (is_device_storage(made.kind)) thread.usage.add(static_cast<int64_t>(made.size));
+
+  // The runtime has handed these addresses out again, so what had them went by an unseen route.
+  std::vector<Block> displaced;
+  index(space_of(made.kind)).insert(block.id(), [&](BlockId id) {
+    if (begin_release(Block(id), {})) displaced.emplace_back(id);
+  });
+  for (const Block gone : displaced) complete_release(thread, gone);
+  return block;
+}
+
+bool Registry::begin_release(Block block, const Origin& origin, BlockState state) {
+  BlockState live = BlockState::kLive;
+  if (!block->state.compare_exchange_strong(live, state)) return false;
+  block->freed_at = origin.stack;
+  block->freed_by = origin.api;
+  block->freed_ms = now_ms();
+  return true;
+}
+
+void Registry::undo_release(Block block) {
+  block->freed_at = 0;
+  block->freed_by = 0;
+  block->state = BlockState::kLive;
+}
+
+void Registry::complete_release(ThreadState& thread, Block block) {
+  if (is_device_storage(block->kind)) thread.usage.add(-static_cast<int64_t>(block->size));
+  const Space space = space_of(block->kind);
+  auto& [ring, oldest] = thread.registry.freed[static_cast<size_t>(space)];
+  if (ring.size() < RegistryCache::kFreedBlocksKept) return ring.push_back(block.id());
+  recycle(thread.registry, space, std::exchange(ring[oldest], block.id()));
+  oldest = (oldest + 1) % RegistryCache::kFreedBlocksKept;
+  __builtin_prefetch(&block_table[ring[oldest]], 1);
+}
+
+void Registry::release(ThreadState& thread, Block block, const Origin& origin, BlockState state) {
+  if (begin_release(block, origin, state)) complete_release(thread, block);
+}
+
+void Registry::recycle(RegistryCache& cache, Space space, BlockId id) {
+  index(space).erase(id);
+  block_table[id].state.store(BlockState::kUnused, std::memory_order_relaxed);
+  cache.unused.push_back(id);
+  if (cache.unused.size() >= 4 * kBatch) {
+    const std::lock_guard hold(lock_);
+    move_batch(cache.unused, unused_);
+  }
+}
+
+void Registry::forget_freed(uint64_t base, uint64_t size) {
+  for (const Space space : {Space::kMemory, Space::kSuballocations, Space::kReservations}) {
+    index(space).erase_freed(base, size);
+  }
+}
+
+void Registry::for_each_live(FunctionRef<void(Block)> visit) const {
+  for (BlockId id = 1, end = end_id_; id < end; ++id) {
+    if (const Block block(id); block->is_live()) visit(block);
+  }
+}
+
+}  // namespace hipcheck

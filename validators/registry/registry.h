@@ -1,0 +1,131 @@
+// The shadow registry: every allocation and handle that is live or was freed recently.
+#pragma once
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "report/log/log.h"
+#include "report/support/function_ref.h"
+#include "validators/call/per_process.h"
+#include "validators/registry/address_index.h"
+
+namespace hipcheck {
+
+struct Origin;
+struct ThreadState;
+
+// A record and its id, or nothing.
+class Block {
+ public:
+  Block() = default;
+  explicit Block(BlockId id) : record_(id ? &block_table[id] : nullptr), id_(id) {}
+
+  explicit operator bool() const { return record_ != nullptr; }
+  BlockRecord* operator->() const { return record_; }
+  BlockRecord& operator*() const { return *record_; }
+  BlockId id() const { return id_; }
+  bool operator==(const Block& other) const { return id_ == other.id_; }
+
+ private:
+  BlockRecord* record_ = nullptr;
+  BlockId id_ = 0;
+};
+
+// A block remembered for longer than a call, during which its record may be used for another.
+struct BlockRef {
+  BlockRef() = default;
+  explicit BlockRef(Block block) : id(block.id()), serial(block ? block->serial : 0) {}
+  // Nothing, if the block was freed so long ago that its record is gone.
+  Block get() const { return id && block_table[id].serial == serial ? Block(id) : Block(); }
+
+  BlockId id = 0;
+  uint64_t serial = 0;
+};
+
+// Blocks in one space never overlap. Sub-allocations and mappings lie within other blocks.
+enum class Space : uint8_t { kMemory, kSuballocations, kReservations, kHandles };
+inline constexpr size_t kSpaces = 4;
+
+struct NewBlock {
+  BlockKind kind;
+  uint64_t base = 0;
+  uint64_t size = 0;
+  int device = 0;
+  uint64_t pitch = 0;
+  uint16_t flags = 0;
+  BlockId parent = 0;
+  TextId name = 0;
+};
+
+// One thread's stock of unused records, and the blocks that it freed last, in each space.
+struct RegistryCache {
+  static constexpr size_t kFreedBlocksKept = 8192;
+  struct Freed {
+    std::vector<BlockId> ring;
+    size_t oldest = 0;
+  };
+  std::vector<BlockId> unused;
+  std::array<Freed, kSpaces> freed;
+};
+
+class Registry {
+ public:
+  // The block, live or freed, that holds `address`.
+  Block find(uint64_t address, Space space = Space::kMemory) const {
+    const Block block(index(space).near(address));
+    return block && block->contains(address) ? block : Block();
+  }
+  Block find_handle(uint64_t handle) const {
+    const Block block(index(Space::kHandles).near(handle));
+    return block && block->base == handle ? block : Block();
+  }
+  Block find_live_in(uint64_t base, uint64_t size) {
+    return Block(index(Space::kMemory).any_live(base, size));
+  }
+  // The live memory that ends at or shortly before `address`.
+  Block find_just_before(uint64_t address) const;
+
+  Block add(ThreadState& thread, const Origin& origin, const NewBlock& block);
+
+  // A release is recorded before it is forwarded, since another thread may be given the address
+  // at once. Then it is either undone or completed. Only one of two racing releases begins.
+  static bool begin_release(Block block, const Origin& origin,
+                            BlockState state = BlockState::kFreed);
+  static void undo_release(Block block);
+  void complete_release(ThreadState& thread, Block block);
+  void release(ThreadState& thread, Block block, const Origin& origin,
+               BlockState state = BlockState::kFreed);
+
+  // These addresses have an owner that is not HIP.
+  void forget_freed(uint64_t base, uint64_t size);
+
+  void for_each_live(FunctionRef<void(Block)> visit) const;
+
+ private:
+  const AddressIndex& index(Space space) const { return indexes_[static_cast<size_t>(space)]; }
+  AddressIndex& index(Space space) { return indexes_[static_cast<size_t>(space)]; }
+  void restock(std::vector<BlockId>& unused);
+  void recycle(RegistryCache& cache, Space space, BlockId id);
+
+  std::array<AddressIndex, kSpaces> indexes_;
+  SpinLock lock_;
+  std::vector<BlockId> unused_;
+  std::atomic<BlockId> end_id_{1};
+};
+
+inline Registry& registry() { return per_process<Registry>(); }
+
+// Memory that counts against a device's capacity.
+constexpr bool is_device_storage(BlockKind kind) {
+  using enum BlockKind;
+  return kind == kDevice || kind == kManaged || kind == kStreamOrdered || kind == kGraphOwned ||
+         kind == kArray || kind == kMipmappedArray || kind == kPhysical;
+}
+
+// Memory that is as much the host's as the device's.
+constexpr bool is_host_visible(BlockKind kind) {
+  using enum BlockKind;
+  return kind == kPinned || kind == kManaged || kind == kRegistered || kind == kDeviceAlias;
+}
+
+}  // namespace hipcheck

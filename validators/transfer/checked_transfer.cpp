@@ -1,0 +1,160 @@
+#include "validators/transfer/checked_transfer.h"
+
+#include <fmt/core.h>
+
+#include "report/support/words.h"
+#include "validators/arrays/array_region.h"
+#include "validators/registry/block_text.h"
+#include "validators/transfer/geometry_check.h"
+
+namespace hipcheck {
+namespace {
+
+struct CheckedEnd {
+  Place place;
+  std::optional<Region> region;
+};
+
+// The extent in bytes, or nothing if that cannot be had.
+std::optional<Extent> byte_extent(Check& check, const Transfer& transfer) {
+  uint64_t unit = transfer.unit;
+  if (transfer.dst.is_array || transfer.src.is_array) [[unlikely]] {
+    const auto element = check_array_elements(check, transfer);
+    if (!element) return std::nullopt;
+    if (transfer.counts_array_elements) unit = *element;
+  }
+  const auto width = multiply_add(transfer.extent.width, unit);
+  if (width) return Extent{*width, transfer.extent.height, transfer.extent.depth};
+  check.report(Rule::kSizeOverflow, [&](Finding& finding) {
+    finding.message = fmt::format("{} {} x {} is larger than any memory", transfer.names->width,
+                                  grouped(transfer.extent.width), bytes_text(unit));
+  });
+  return std::nullopt;
+}
+
+[[gnu::always_inline]] inline CheckedEnd check_end(Check& check, const Transfer& transfer,
+                                                   const Endpoint& end, Extent extent) {
+  CheckedEnd checked;
+  if (end.is_array) [[unlikely]] {
+    checked.region = check_array_region(check, transfer, end, extent);
+    if (checked.region) checked.place = {Place::Is::kTracked, registry().find_handle(end.address)};
+    return checked;
+  }
+  uint64_t span = extent.width;
+  if (transfer.is_1d() && end.origin.x == 0 && static_cast<int64_t>(span) > 0) {
+    checked.region = Region{end.address, span};
+  } else {
+    const LinearEnd linear(transfer, end, extent);
+    const auto checked_span = linear.check_layout(check);
+    if (!checked_span) return checked;
+    span = *checked_span;
+    checked.region = strided_region(end.address, end.origin, extent, linear.layout);
+  }
+  const auto explain = [&](Finding& finding) {
+    LinearEnd(transfer, end, extent).explain_span(finding);
+  };
+  checked.place =
+      check_memory(check, {end.names->memory, end.address, span, &end == &transfer.dst, end.side,
+                           transfer.is_fill() ? Rule::kFillPastEnd : Rule::kCopyPastEnd, explain,
+                           checked.region ? &*checked.region : nullptr});
+  return checked;
+}
+
+void check_direction(Check& check, const Transfer& transfer, const Endpoint& end,
+                     const Place& place) {
+  const bool host_is_device = end.side == Side::kHost && place.is_device_only();
+  const bool device_is_host = end.side == Side::kDevice && place.is == Place::Is::kPageable;
+  if (!host_is_device && !device_is_host) [[likely]] {
+    return;
+  }
+  const char* name = end.names->memory;
+  if (transfer.is_fill()) return require_hip_memory(check, place, name, end.address);
+  if (end.is_array ||
+      (device_is_host &&
+       check.runtime.attribute(check.device(), DeviceAttribute::kPageableMemoryAccess) == 1)) {
+    return;
+  }
+  // 1D copies go by the pointers. The others believe the caller, and fail.
+  const bool fails = device_is_host && !transfer.is_1d();
+  check.report(Rule::kWrongCopyKind, fails ? Severity::kError : Severity::kWarning,
+               [&](Finding& finding) {
+                 finding.message = fmt::format("{} is {} memory, but the copy says it is on the {}",
+                                               name, host_is_device ? "device" : "ordinary host",
+                                               host_is_device ? "host" : "device");
+                 if (device_is_host) {
+                   return add_host_location(finding, check, name, end.address,
+                                            find_host_buffer(end.address, 0, false, check.site));
+                 }
+                 finding.details.push_back({name, locate(end.address, *place.block)});
+                 add_provenance(finding, *place.block);
+               });
+}
+
+void check_overlap(Check& check, const Transfer& transfer, const CheckedEnd& dst,
+                   const CheckedEnd& src) {
+  if (!dst.region || !src.region || dst.place.block != src.place.block) return;
+  const auto shared = shared_byte(*dst.region, *src.region);
+  if (!shared) return;
+  const bool same = *dst.region == *src.region;
+  check.report(same ? Rule::kCopyOntoItself : Rule::kCopyOverlap, [&](Finding& finding) {
+    const char *to = transfer.dst.names->memory, *from = transfer.src.names->memory;
+    const uint64_t dst_base = dst.region->base, src_base = src.region->base;
+    finding.message =
+        same ? fmt::format("{} and {} are the same {}", to, from, bytes_text(dst.region->bytes()))
+             : fmt::format("{} and {} overlap, so the result is undefined", to, from);
+    if (!same) {
+      finding.details.push_back(
+          {"copies",
+           fmt::format("{} to a place {} {}", bytes_text(dst.region->bytes()),
+                       bytes_text(std::max(dst_base, src_base) - std::min(dst_base, src_base)),
+                       dst_base < src_base ? "earlier" : "later")});
+      finding.details.push_back(
+          {"shared", fmt::format("from byte {} of the source on", grouped(*shared - src_base))});
+    }
+    if (const Block block = dst.place.block) {
+      finding.details.push_back({to, locate(transfer.dst.address, *block)});
+      add_provenance(finding, *block);
+    }
+  });
+}
+
+}  // namespace
+
+CheckedTransfer::CheckedTransfer(Check& check, const Transfer& transfer) {
+  if (transfer.extent.empty()) return;
+  const auto extent = byte_extent(check, transfer);
+  if (!extent) return;
+  const auto add_touch = [&](const Endpoint& end, const CheckedEnd& checked, Use use) {
+    if (!checked.place.block || !checked.region) return;
+    touches_[touch_count_++] = {checked.place.block, *checked.region, use, end.names->memory};
+  };
+
+  const CheckedEnd dst = check_end(check, transfer, transfer.dst, *extent);
+  dst_ = dst.place;
+  check_direction(check, transfer, transfer.dst, dst_);
+  sound_ = dst_.is != Place::Is::kFaulty;
+  add_touch(transfer.dst, dst, Use::kWrite);
+  if (!transfer.is_fill()) {
+    const CheckedEnd src = check_end(check, transfer, transfer.src, *extent);
+    src_ = src.place;
+    check_direction(check, transfer, transfer.src, src_);
+    sound_ &= src_.is != Place::Is::kFaulty;
+    add_touch(transfer.src, src, Use::kRead);
+    if (sound_) check_overlap(check, transfer, dst, src);
+  }
+  if (!sound_) touch_count_ = 0;
+}
+
+void explain_refused_transfer(Check& check, const Transfer& transfer) {
+  const auto extent = transfer.extent.empty() ? std::nullopt : byte_extent(check, transfer);
+  for (const Endpoint* end : {&transfer.dst, &transfer.src}) {
+    if (!end->names || check.is_explained()) continue;
+    if (end->address == 0) {
+      check.require_pointer(nullptr, end->names->memory);
+    } else if (extent && !end->is_array) {
+      LinearEnd(transfer, *end, *extent).explain_refusal(check);
+    }
+  }
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,102 @@
+#include "validators/transfer/submission.h"
+
+#include "report/options/options.h"
+#include "validators/memory/pending_downloads.h"
+
+namespace hipcheck {
+namespace {
+
+constexpr int kReturnsEarlyFrom = 506;
+constexpr int kStagesUploadsFrom = 604;
+
+bool is_pageable(const Place& place) { return place.is == Place::Is::kPageable; }
+
+// For what blocked once and no longer does.
+Wait wait_before(Check& check, int version) {
+  return check.runtime.version() < version ? Wait::kIncidental : Wait::kNone;
+}
+
+Wait wait_of_fill(Check& check, const Transfer& transfer, const Place& dst) {
+  if (!dst.is_device_only()) return Wait::kPromised;
+  const bool plain = transfer.dst.address == dst.block->base && !dst.block->has(kFineGrained);
+  return plain ? wait_before(check, kReturnsEarlyFrom) : Wait::kIncidental;
+}
+
+Wait wait_of_sync_copy(Check& check, const Transfer& transfer, const Place& dst, const Place& src) {
+  if (!dst.is_device_only() || !src.is_device_only() || transfer.dst.is_array ||
+      transfer.src.is_array || dst.block->device != src.block->device) {
+    return Wait::kPromised;
+  }
+  const bool says_so = transfer.dst.side == Side::kDevice && transfer.src.side == Side::kDevice;
+  if ((!transfer.is_1d() && !says_so) || dst.block->has(kFineGrained) ||
+      src.block->has(kFineGrained)) {
+    return Wait::kIncidental;
+  }
+  return wait_before(check, kReturnsEarlyFrom);
+}
+
+Wait wait_of_async_copy(Check& check, const Place& dst, const Place& src) {
+  if (is_pageable(dst)) return Wait::kPromised;
+  if (!is_pageable(src)) return Wait::kNone;
+  return dst.is_device_only() ? wait_before(check, kStagesUploadsFrom) : Wait::kPromised;
+}
+
+Wait wait_of(Check& check, const Transfer& transfer, const CheckedTransfer& checked,
+             Blocking blocking) {
+  const Place &dst = checked.dst(), &src = checked.src();
+  switch (blocking) {
+    case Blocking::kAsync:
+      return transfer.is_fill() ? Wait::kNone : wait_of_async_copy(check, dst, src);
+    case Blocking::kSync:
+      return transfer.is_fill() ? wait_of_fill(check, transfer, dst)
+                                : wait_of_sync_copy(check, transfer, dst, src);
+    case Blocking::kPeer:
+      break;
+  }
+  return is_pageable(dst) || is_pageable(src) ? Wait::kPromised : wait_before(check, 600);
+}
+
+// A few bytes sent to memory that the host can poll.
+bool looks_like_a_flag(const CheckedTransfer& checked) {
+  return checked.dst().block && is_host_visible(checked.dst().block->kind) &&
+         !checked.touches().empty() && checked.touches()[0].region.bytes() <= sizeof(uint64_t);
+}
+
+}  // namespace
+
+Epoch enqueue_transfer(Check& check, const CheckedTransfer& checked, Stream& stream) {
+  const Epoch epoch = enqueue_work(check, stream, checked.touches());
+  if (looks_like_a_flag(checked)) stream.mark(Hidden::kSignal);
+  return epoch;
+}
+
+void complete_transfer(Check& check, const Transfer& transfer, const CheckedTransfer& checked,
+                       Stream& stream, Blocking blocking) {
+  if (const Wait wait = wait_of(check, transfer, checked, blocking); wait != Wait::kNone) {
+    ordering().host_waited(stream, wait);
+  }
+  if (blocking == Blocking::kAsync && is_pageable(checked.dst()) && options().races) {
+    add_pending_download(stream, transfer.dst.address, check.origin);
+  }
+  if (blocking == Blocking::kPeer && checked.dst().block) {
+    // The destination's null stream follows a peer copy.
+    Clock copied;
+    ordering().record(stream, copied);
+    ordering().wait_on_stream(ordering().null_stream(checked.dst().block->device), copied);
+  }
+}
+
+void submit_transfer(Check& check, const Transfer& transfer, Stream* stream, Blocking blocking,
+                     FunctionRef<bool()> forward) {
+  const CheckedTransfer checked(check, transfer);
+  const bool runs_now = stream && !stream->is_capturing() && !transfer.extent.empty();
+  const Epoch epoch = runs_now ? enqueue_transfer(check, checked, *stream) : Epoch{};
+  if (forward()) [[likely]] {
+    if (runs_now) complete_transfer(check, transfer, checked, *stream, blocking);
+    return;
+  }
+  if (runs_now) retract_work(checked.touches(), epoch);
+  if (!check.is_explained()) explain_refused_transfer(check, transfer);
+}
+
+}  // namespace hipcheck
