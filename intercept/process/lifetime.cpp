@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "intercept/host/heap_hooks.h"
 #include "intercept/process/private_heap.h"
 #include "intercept/runtime/entry_points.h"
 #include "intercept/thread/context.h"
@@ -67,6 +68,7 @@ void after_fork(bool in_child) {
 [[gnu::constructor]] void start_up() {
   const RunningAs own(Running::kHipcheck);
   load_options();
+  start_heap_hooks();
   // Registered this early, it runs after the static destructors of all libraries.
   on_exit(on_process_exit, nullptr);
   pthread_atfork(before_fork, [] { after_fork(false); }, [] { after_fork(true); });

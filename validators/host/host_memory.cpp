@@ -34,10 +34,10 @@ RecentBuffer& recent_for(uintptr_t address) {
   return recent_buffers[(address * 0x9e3779b97f4a7c15) >> (64 - kRecentBits)];
 }
 
-// The pages from `address` on that are known to allow the access, as far as `bytes` need.
-AddressRange accessible_pages(uintptr_t address, uint64_t bytes, bool write, PageMap::Run run) {
+// The pages from `address` on that are known to have `flag`, as far as `bytes` need.
+AddressRange pages_with(PageFacts::Flag flag, uintptr_t address, uint64_t bytes, PageMap::Run run) {
   uintptr_t end = address;
-  while (run.facts.allows(write)) {
+  while (run.facts.has(flag)) {
     end = run.end;
     if (end - address >= bytes) break;
     run = page_map.at(end);
@@ -53,6 +53,9 @@ RecentBuffer search_known(uintptr_t address, uint64_t bytes, bool write) {
   const auto answer = [&](Kind kind, AddressRange range) {
     return RecentBuffer{address, {range, 0}, version, kind, facts.allows(true)};
   };
+  if (facts.has(PageFacts::kByRuntime)) {
+    return answer(Kind::kRuntimeMapping, pages_with(PageFacts::kByRuntime, address, bytes, run));
+  }
   if (facts.has(PageFacts::kAccessKnown) && !facts.allows(write)) return {};
   if (!facts.has(PageFacts::kHooked)) {
     if (const auto block = heap_shadow.live_block_holding(address)) {
@@ -64,8 +67,8 @@ RecentBuffer search_known(uintptr_t address, uint64_t bytes, bool write) {
     const auto* symbols = reinterpret_cast<const GlobalSymbols*>(facts.detail());
     if (const auto* variable = symbols->find(address)) return answer(Kind::kGlobal, *variable);
   }
-  return answer(facts.has(PageFacts::kByRuntime) ? Kind::kRuntimeMapping : Kind::kMapping,
-                accessible_pages(address, bytes, write, run));
+  const auto access = write ? PageFacts::kWritable : PageFacts::kReadable;
+  return answer(Kind::kMapping, pages_with(access, address, bytes, run));
 }
 
 HostBuffer as_buffer(const RecentBuffer& recent) {

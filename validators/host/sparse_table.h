@@ -30,7 +30,7 @@ class SparseTable {
 
   // Calls `stop(index, cell)` from `last` down to `first` until it returns true.
   template <class Stop>
-  void search_down(uint64_t last, uint64_t first, const Stop& stop) const {
+  [[gnu::always_inline]] void search_down(uint64_t last, uint64_t first, const Stop& stop) const {
     for (uint64_t end = last + 1; end > first;) {
       const uint64_t begin = std::max(first, (end - 1) & ~kLeafMask);
       if (Cell* cells = find(begin)) {

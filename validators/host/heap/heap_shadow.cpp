@@ -52,10 +52,8 @@ void HeapShadow::add_large(uintptr_t base, uint64_t size, uint8_t flags, StackId
   };
   if (level == kSmallShift) {
     small_.search_down(address >> level, lowest >> level, [&](uint64_t index, SmallCell& cell) {
-      const uint64_t word = cell.load(kRelaxed);
-      return (word & state) &&
-             accept({{index << kSmallShift | (word & kOddHalf), word >> kSizeShift},
-                     static_cast<uint8_t>(word & kFlags)});
+      const uint16_t word = cell.load(kRelaxed);
+      return (word & state) && accept(small_block(index, word));
     });
   } else {
     large_.search_down(
@@ -74,8 +72,17 @@ void HeapShadow::add_large(uintptr_t base, uint64_t size, uint8_t flags, StackId
 
 std::optional<HeapBlock> HeapShadow::live_block_at(uintptr_t base) const {
   if (!can_know(base)) return std::nullopt;
-  for (int level = kSmallShift; level <= top_level(); level += kLevelStep) {
-    if (auto block = search(level, base, base, kLiveBlock)) return block;
+  if (const SmallCell* cell = small_.find(base >> kSmallShift)) {
+    const HeapBlock block = small_block(base >> kSmallShift, cell->load(kRelaxed));
+    if ((block.flags & kLiveBlock) && block.base == base) return block;
+  }
+  for (int level = kLargeShift; level <= top_level(); level += kLevelStep) {
+    LargeHeapCell* cell = large_.find(large_index(base, level));
+    const uint64_t word = cell ? cell->base_and_flags.load(std::memory_order_acquire) : 0;
+    if ((word & kLiveBlock) && (word & ~kFlags) == base) {
+      return HeapBlock{
+          {base, cell->size.load(kRelaxed)}, static_cast<uint8_t>(word & kFlags), cell};
+    }
   }
   return std::nullopt;
 }

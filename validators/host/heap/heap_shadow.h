@@ -104,6 +104,10 @@ class HeapShadow {
   static constexpr int kLevelStep = 5;
   static constexpr int kLargeShift = kSmallShift + kLevelStep;
 
+  static HeapBlock small_block(uint64_t index, uint64_t word) {
+    return {{index << kSmallShift | (word & kOddHalf), word >> kSizeShift},
+            static_cast<uint8_t>(word & LargeHeapCell::kFlags)};
+  }
   // The leading bit keeps the levels apart within one table.
   static uint64_t large_index(uintptr_t address, int level) {
     return (kAddressLimit | address) >> level;
