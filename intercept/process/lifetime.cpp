@@ -7,10 +7,12 @@
 
 #include <cstdlib>
 #include <new>
+#include <string>
 
 #include "intercept/host/heap_hooks.h"
 #include "intercept/process/private_heap.h"
 #include "intercept/runtime/entry_points.h"
+#include "intercept/stack/capture.h"
 #include "intercept/thread/context.h"
 #include "report/live/run.h"
 #include "report/options/options.h"
@@ -47,6 +49,7 @@ void on_process_exit(int status, void*) {
 }
 
 void before_fork() {
+  stacks_before_fork();
   beginning.lock();
   reporting_before_fork();
   host_before_fork();
@@ -63,6 +66,7 @@ void after_fork(bool in_child) {
     running_process = 0;
   }
   beginning.unlock();
+  stacks_after_fork(in_child);
 }
 
 [[gnu::constructor]] void start_up() {
@@ -83,14 +87,17 @@ void after_fork(bool in_child) {
 }  // namespace
 
 void ensure_run() {
+  load_options();
+  // Outside the lock: it needs the loader's, which a thread that waits here may hold.
+  const char* no_unwinder = load_unwinder();
   const std::lock_guard hold(beginning);
   if (run_has_begun()) return;
-  load_options();
   // The private unwinder must have been used before it can pass on another's unwinding, as when a
   // thread is cancelled inside the runtime.
   _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
   begin_run(kApiNames);
   running_process = getpid();
+  if (no_unwinder) add_remark(std::string("stacks have one frame only: ") + no_unwinder);
 }
 
 }  // namespace hipcheck
