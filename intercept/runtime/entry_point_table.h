@@ -144,7 +144,14 @@
   X(hipExtGetLastError, Tracked, read_error<Api::hipExtGetLastError>) \
   X(hipPeekAtLastError, Tracked, read_error<Api::hipPeekAtLastError>)
 
+#define HIPCHECK_LOOKUP_ENTRY_POINTS(X) \
+  X(hipGetProcAddress, Tracked, get_proc_address<Api::hipGetProcAddress>) \
+  X(hipGetProcAddress_spt, Tracked, get_proc_address<Api::hipGetProcAddress_spt>) \
+  X(hipGetDriverEntryPoint, Tracked, get_entry_point<Api::hipGetDriverEntryPoint>) \
+  X(hipGetDriverEntryPoint_spt, Tracked, get_entry_point<Api::hipGetDriverEntryPoint_spt>)
+
 #define HIPCHECK_ENTRY_POINTS(X) \
+  HIPCHECK_LOOKUP_ENTRY_POINTS(X) \
   HIPCHECK_ALLOCATION_ENTRY_POINTS(X) \
   HIPCHECK_COPY_1D_ENTRY_POINTS(X) \
   HIPCHECK_COPY_2D_3D_ENTRY_POINTS(X) \

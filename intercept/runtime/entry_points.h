@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "intercept/runtime/entry_point_table.h"
@@ -25,6 +26,15 @@ inline constexpr auto kApiNames = std::to_array<const char*>({"", "free", "reall
 });
 
 constexpr ApiId id_of(Api api) { return static_cast<ApiId>(api); }
+
+inline constexpr ApiId kFirstHipApi = id_of(Api::kLastHostFunction) + 1;
+
+constexpr std::optional<Api> api_named(std::string_view name) {
+  for (size_t api = kFirstHipApi; api < kApiNames.size(); ++api) {
+    if (name == kApiNames[api]) return static_cast<Api>(api);
+  }
+  return std::nullopt;
+}
 
 // Whether the null stream means the calling thread's own stream.
 constexpr bool is_per_thread(Api api) {

@@ -1,12 +1,9 @@
 #include "intercept/runtime/runtime.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <new>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "intercept/abi/basics.h"
 #include "intercept/thread/context.h"
@@ -15,46 +12,85 @@
 namespace hipcheck {
 namespace {
 
-constinit std::atomic<void*> runtime_handle{nullptr};
+// What it has pointed to is never deleted, so readers need no lock.
+constinit std::atomic<const Module*> checked{nullptr};
 constinit std::atomic<int> version{0};
 
 hip::Status not_supported() { return hip::kErrorNotSupported; }
 
-void* find_runtime() {
-  std::vector<std::string> paths;
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t, void* list) {
-        static_cast<decltype(paths)*>(list)->emplace_back(module->dlpi_name);
-        return 0;
-      },
-      &paths);
-  Dl_info own{};
-  dladdr(reinterpret_cast<void*>(&not_supported), &own);
-  for (const std::string& path : paths) {
-    if (path.empty() || path == own.dli_fname) continue;
-    void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-    if (!handle) continue;
-    if (dlsym(handle, "hipMalloc")) return handle;
-    dlclose(handle);
+// The first runtime whose functions a lookup in the global scope finds. Tracers hide some of them.
+std::optional<Module> global_runtime() {
+  for (const char* name : {"hipMalloc", "hipApiName"}) {
+    const auto module = module_at(reinterpret_cast<uintptr_t>(hidden_definition(name)));
+    if (module && module->is_hip_runtime()) return module;
   }
-  return nullptr;
+  return std::nullopt;
+}
+
+void* resolve(const char* name, const Module* runtime) {
+  void* function = hidden_definition(name);
+  return function || !runtime ? function : runtime->function(name);
 }
 
 }  // namespace
 
 constinit std::array<std::atomic<void*>, kApiNames.size()> real_functions{};
+constinit std::atomic<bool> hipcheck_runtime_is_global{false};
+
+void* hidden_definition(const char* name) noexcept {
+  const RunningAs own(Running::kHipcheck);  // which also rules out a tail call
+  return dlsym(RTLD_NEXT, name);
+}
+
+// Takes no lock, because it needs the loader's, which another caller may hold.
+const Module* checked_runtime(const std::optional<Module>& reached) noexcept {
+  const Module* chosen = checked;
+  if (chosen) return chosen;
+  const auto first = find_module([](const Module& module) { return module.is_hip_runtime(); });
+  if (!first) return nullptr;
+
+  const Undisturbed undisturbed;
+  const auto global = global_runtime();
+  const auto* runtime = new (std::nothrow) Module(global.value_or(reached.value_or(*first)));
+  if (runtime && checked.compare_exchange_strong(chosen, runtime)) {
+    // All at once, so that no later call waits for the loader or loses the program's dlerror.
+    for (size_t api = kFirstHipApi; api < kApiNames.size(); ++api) {
+      void* function = resolve(kApiNames[api], runtime);
+      real_functions[api] = function ? function : reinterpret_cast<void*>(&not_supported);
+    }
+    hipcheck_runtime_is_global = global.has_value();
+  }
+  dlerror();
+  return checked;
+}
+
+void forget_unloaded_runtime() noexcept {
+  const Module* runtime = checked;
+  if (runtime && !find_module([&](const Module& module) { return module == *runtime; })) {
+    hipcheck_runtime_is_global = false;
+    for (auto& function : real_functions) function = nullptr;
+    version = 0;
+    checked = nullptr;
+  }
+  // A tracer or a shim can go, too.
+  for (auto& function : real_functions) {
+    const auto address = reinterpret_cast<uintptr_t>(function.load());
+    if (address && !(runtime && runtime->contains(address)) &&
+        function != reinterpret_cast<void*>(&not_supported) && !module_at(address)) {
+      function = nullptr;
+    }
+  }
+}
 
 void* runtime_symbol(const char* name) noexcept {
-  const RunningAs own(Running::kHipcheck);
-  const Undisturbed undisturbed;
-  if (!runtime_handle) runtime_handle = find_runtime();
-  void* symbol = runtime_handle ? dlsym(runtime_handle, name) : nullptr;
-  dlerror();
-  return symbol;
+  const Module* runtime = checked_runtime();
+  return runtime ? runtime->function(name) : nullptr;
 }
 
 void* resolve_real_function(Api api) noexcept {
-  void* function = runtime_symbol(kApiNames[id_of(api)]);
+  const Undisturbed undisturbed;
+  void* function = resolve(kApiNames[id_of(api)], checked_runtime());
+  dlerror();
   real_functions[id_of(api)] = function;
   return function ? function : reinterpret_cast<void*>(&not_supported);
 }

@@ -15,6 +15,7 @@
 #include "report/options/options.h"
 #include "report/support/pages.h"
 #include "report/support/spin_lock.h"
+#include "report/support/undisturbed.h"
 
 namespace hipcheck {
 namespace {
@@ -33,7 +34,6 @@ constexpr uint64_t kVersionStep = uint64_t{1} << 20;
 constinit std::atomic<uint64_t> code_version{kVersionStep};
 constinit std::atomic<uint64_t> unloads_seen{0};
 
-constinit std::atomic<bool> unwinder_loaded{false};
 constinit pthread_key_t thread_exit_key{};
 constinit SpinLock spares_lock;
 constinit ThreadCache* spares = nullptr;
@@ -94,7 +94,7 @@ void notice_unloads() {
 
 StackId walk_and_remember(const CallSite& site) {
   if (code_version % kVersionStep != 0) notice_unloads();
-  if (!unwinder_loaded) return intern_stack({&site.return_address, 1});
+  if (!libunwind_is_loaded()) return intern_stack({&site.return_address, 1});
   if (!self.cache) {
     self.cache = take_cache();
     if (!self.exiting) pthread_setspecific(thread_exit_key, self.cache);
@@ -137,16 +137,11 @@ StackId walk_and_remember(const CallSite& site) {
 }  // namespace
 
 const char* load_unwinder() noexcept {
-  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
-  static constinit std::atomic<const char*> failure{nullptr};
-  pthread_once(&once, [] {
-    const RunningAs hipcheck(Running::kHipcheck);
-    failure = pthread_key_create(&thread_exit_key, on_thread_exit) == 0
-                  ? load_libunwind()
-                  : "no thread-specific key is left";
-    unwinder_loaded = failure == nullptr;
-  });
-  return failure.exchange(nullptr);
+  if (libunwind_is_loaded()) return nullptr;
+  const RunningAs hipcheck(Running::kHipcheck);
+  const Undisturbed undisturbed;
+  static const bool kHasKey = pthread_key_create(&thread_exit_key, on_thread_exit) == 0;
+  return kHasKey ? load_libunwind() : "no thread-specific key is left";
 }
 
 StackId capture_stack(const CallSite& site) noexcept {

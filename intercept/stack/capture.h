@@ -4,8 +4,8 @@
 
 namespace hipcheck {
 
-// Loads libunwind, once; until then a stack is its innermost frame alone. It calls dlopen, so it
-// is not for malloc hooks. Returns null, or to its first caller the reason why it failed.
+// Loads libunwind, if need be; until then a stack is its innermost frame alone. It calls dlopen, so
+// it is not for malloc hooks. Returns null, or why it failed.
 const char* load_unwinder() noexcept;
 
 // The interned stack of the program's frames, from `site` outwards, at most num_callers deep.

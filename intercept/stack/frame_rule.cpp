@@ -10,6 +10,7 @@
 
 #include <array>
 #include <atomic>
+#include <new>
 #include <optional>
 
 namespace hipcheck {
@@ -55,7 +56,7 @@ struct Libunwind {
   unw_addr_space_t symbolic_space;
 };
 
-constinit Libunwind libunwind{};
+constinit std::atomic<const Libunwind*> loaded{nullptr};
 constinit thread_local bool starting = false;
 
 // Threads inside libunwind, or kPaused. Learners never wait for one another: one of them may
@@ -72,6 +73,7 @@ void enter_learning() {
 
 int find_proc_info(unw_addr_space_t, unw_word_t address, unw_proc_info_t* info, int need_rules,
                    void*) {
+  const Libunwind& libunwind = *loaded;
   const int result =
       libunwind.find_local_proc_info(libunwind.local_space, address, info, need_rules, nullptr);
   // Told that there is no information, libunwind would guess.
@@ -133,6 +135,7 @@ FrameRule rule_from(const SymbolicThread& thread, unw_word_t sp, unw_word_t ip, 
 }
 
 FrameRule step_over(SymbolicThread thread) {
+  const Libunwind& libunwind = *loaded;
   unw_cursor_t cursor;
   if (libunwind.init_remote(&cursor, libunwind.symbolic_space, &thread) != 0 ||
       libunwind.step(&cursor) <= 0) {
@@ -154,6 +157,7 @@ const char* load_libunwind() {
   // the half of libunwind that accepts callbacks for registers and memory.
   void* library = dlopen("libunwind-x86_64.so.8", RTLD_NOW | RTLD_LOCAL);
   if (!library) return dlerror();
+  Libunwind libunwind{};
 #define HIPCHECK_QUOTE(name) #name
 #define HIPCHECK_FIND(name) reinterpret_cast<decltype(&name)>(dlsym(library, HIPCHECK_QUOTE(name)))
   libunwind.init_remote = HIPCHECK_FIND(unw_init_remote);
@@ -173,8 +177,13 @@ const char* load_libunwind() {
   };
   libunwind.symbolic_space = HIPCHECK_FIND(unw_create_addr_space)(&accessors, 0);
   starting = false;
-  return libunwind.symbolic_space ? nullptr : "out of memory";
+  const auto* copy = libunwind.symbolic_space ? new (std::nothrow) Libunwind(libunwind) : nullptr;
+  if (!copy) return "out of memory";
+  loaded = copy;
+  return nullptr;
 }
+
+bool libunwind_is_loaded() { return loaded != nullptr; }
 
 bool libunwind_is_starting() { return starting; }
 

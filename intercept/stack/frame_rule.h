@@ -34,8 +34,10 @@ struct FrameRule {
   }
 };
 
-// Returns null, or why libunwind could not be loaded. Call it once.
+// Returns null, or why libunwind could not be loaded. Threads that get here together all do the
+// work: none may wait for another, since it may hold the loader's lock.
 const char* load_libunwind();
+bool libunwind_is_loaded();
 
 // True on the thread that is inside load_libunwind.
 bool libunwind_is_starting();

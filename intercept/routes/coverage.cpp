@@ -1,0 +1,59 @@
+#include "intercept/routes/coverage.h"
+
+#include <algorithm>
+#include <new>
+#include <string>
+
+#include "intercept/runtime/runtime.h"
+#include "intercept/runtime/unwrapped_table.h"
+#include "intercept/thread/context.h"
+#include "report/live/run.h"
+
+namespace hipcheck {
+namespace {
+
+constinit std::atomic<const std::string*> second_runtime_remark{nullptr};
+
+bool sounds_like_memory(std::string_view name) {
+  constexpr std::string_view kWords[] = {"Mem",   "alloc", "Alloc",  "Free",
+                                         "Array", "Ipc",   "Pointer"};
+  return name.starts_with("hip") && std::ranges::any_of(kWords, [&](std::string_view word) {
+           return name.find(word) != std::string_view::npos;
+         });
+}
+
+bool is_left_alone(std::string_view name) {
+#define HIPCHECK_NAMES(reason, ...) " " #__VA_ARGS__ ","
+  constexpr std::string_view kNames = HIPCHECK_UNWRAPPED_ENTRY_POINTS(HIPCHECK_NAMES);
+#undef HIPCHECK_NAMES
+  return kNames.find(" " + std::string(name) + ",") != std::string_view::npos;
+}
+
+}  // namespace
+
+void note_unchecked_runtime(const Module& runtime) noexcept {
+  if (second_runtime_remark) return;
+  const RunningAs own(Running::kHipcheck);
+  try {
+    const auto* remark = new std::string(std::string("calls to a second HIP runtime, ") +
+                                         runtime.path() + ", were not checked");
+    if (!second_runtime_remark.exchange(remark) && run_has_begun()) add_remark(*remark);
+  } catch (const std::bad_alloc&) {
+    mark_incomplete("out of memory");
+  }
+}
+
+void remark_on_coverage() {
+  if (const std::string* remark = second_runtime_remark) add_remark(*remark);
+  const Module* runtime = checked_runtime();
+  if (!runtime) return;
+  std::string unknown;
+  runtime->for_each_function([&](std::string_view name) {
+    if (!sounds_like_memory(name) || api_named(name) || is_left_alone(name)) return;
+    unknown.append(unknown.empty() ? "" : ", ").append(name);
+  });
+  if (unknown.empty()) return;
+  add_remark("this HIP has memory entry points that hipcheck does not know: " + unknown);
+}
+
+}  // namespace hipcheck
