@@ -1,0 +1,1 @@
+hipcheck_program(random_streams SOURCES random_streams.cpp)
