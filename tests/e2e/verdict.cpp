@@ -13,7 +13,7 @@ TEST_P(Verdict, ACleanRunEndsWithASummary) {
   SCOPED_TRACE(run.transcript());
   EXPECT_EQ(run.exit_code, 0);
   EXPECT_EQ(run.report.calls_checked, 2U);
-  EXPECT_TRUE(contains(run.err, "2 calls"));
+  EXPECT_TRUE(contains(run.err, "2 HIP calls checked"));
 }
 
 TEST_P(Verdict, AnErrorFailsARunThatWouldHavePassed) {

@@ -47,11 +47,12 @@ void expect_nothing_but(const std::string& rule, const Report& report) {
                     << finding.text;
 }
 
-void expect_silence(const CheckedRun& run) {
+void expect_silence(const Scenario& scenario, const CheckedRun& run) {
   EXPECT_EQ(run.exit_code, 0);
   EXPECT_GT(run.report.calls_checked, 0U);
   EXPECT_TRUE(run.report.complete);
   expect_nothing_but("", run.report);
+  EXPECT_TRUE(run.report.with_rule(scenario.rule).empty()) << "the correction breaks the rule too";
   for (const Mark& mark : marks(run, "failed")) fail_at(mark, mark.text);
 }
 
@@ -113,7 +114,7 @@ class ScenarioTest : public testing::Test {
     if (buggy_)
       expect_bug(scenario_, run);
     else
-      expect_silence(run);
+      expect_silence(scenario_, run);
     if (HasFailure()) std::fputs(run.transcript().c_str(), stdout);
   }
 

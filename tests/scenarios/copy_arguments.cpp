@@ -29,7 +29,8 @@ BUG(fill_of_pageable_memory, "pageable-for-device", alone()) {
   OK(hipDeviceSynchronize());
 }
 
-BUG(unknown_copy_kind, "invalid-value", alone(), may_crash()) {
+// HIP 5.2 ignores the kind of a 1D copy.
+BUG(unknown_copy_kind, "invalid-value", alone(), min_hip(6)) {
   const DeviceBuffer device(kSize);
   const HostBuffer host(kSize);
   hipMemcpyKind kind = kUp;

@@ -79,8 +79,8 @@ BUG(every_fill, "fill-past-end", alone()) {
   const auto device = RELATED("allocated", DeviceBuffer(kSize));
   const Stream stream(hipStreamDefault);
   const size_t extra = buggy ? 1 : 0;
-  FLAGGED(hipMemset(device, 1, kSize + extra));
   FLAGGED(hipMemset_spt(device, 1, kSize + extra));
+  FLAGGED(hipMemset(device, 1, kSize + extra));
   FLAGGED(hipMemsetD8(device, 1, kSize + extra));
   FLAGGED(hipMemsetD16(device, 1, kSize / 2 + extra));
   FLAGGED(hipMemsetD32(device, 1, kSize / 4 + extra));

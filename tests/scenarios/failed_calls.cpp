@@ -1,16 +1,19 @@
 // Failures that no rule explains, and those that programs expect.
 #include "tests/harness/scenario.h"
 
-BUG(unexplained_failure, "api-error", alone(), devices(2), says("hipErrorInvalid")) {
-  const DeviceBuffer device(64);
-  FLAGGED(hipDeviceEnablePeerAccess(buggy ? 99 : 1, 0));
+BUG(timing_untimed_events, "api-error", alone(), says("hipErrorInvalidHandle")) {
+  const Event event(buggy ? hipEventDisableTiming : hipEventDefault);
+  OK(hipEventRecord(event, nullptr));
+  OK(hipEventSynchronize(event));
+  float milliseconds = 0;
+  FLAGGED(hipEventElapsedTime(&milliseconds, event, event));
 }
 
-BUG(device_is_full, "out-of-memory", alone(), cpu_device(), env("SOFTHSA_VRAM_MIB=256")) {
+BUG(device_is_full, "out-of-memory", alone(), cpu_device(), env("SOFTHSA_VRAM_MIB=2048")) {
   void* blocks[2] = {};
   constexpr size_t kMiB = 1 << 20;
-  RELATED("allocated", hipMalloc(&blocks[0], 200 * kMiB));
-  const hipError_t status = FLAGGED(hipMalloc(&blocks[1], (buggy ? 100 : 10) * kMiB));
+  RELATED("allocated", hipMalloc(&blocks[0], 1200 * kMiB));
+  const hipError_t status = FLAGGED(hipMalloc(&blocks[1], (buggy ? 1200 : 100) * kMiB));
   ENSURE(status == (buggy ? hipErrorOutOfMemory : hipSuccess));
   for (void* block : blocks) OK(hipFree(block));
 }

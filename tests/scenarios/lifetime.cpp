@@ -143,10 +143,13 @@ BUG(impossible_allocation_arguments, "invalid-value", alone()) {
   OK(hipHostFree(blocks[2]));
 }
 
-BUG(use_across_reset, "access-after-reset", may_crash()) {
-  char* device = RELATED("allocated", DeviceBuffer(kSize).release());
-  if (buggy) OK(hipDeviceReset());
-  FLAGGED(hipMemset(device, 0, kSize));
+// The runtime's own new blocks may take the start of the range, which makes the finding a warning.
+BUG(use_across_reset, "access-after-reset", alone()) {
+  constexpr size_t kLarge = 64 << 20;
+  char* device = nullptr;
+  RELATED("allocated", hipMalloc(&device, kLarge));
+  if (buggy) RELATED("dropped", hipDeviceReset());
+  FLAGGED(hipMemset(device + kLarge - kSize, 0, kSize));
   if (!buggy) OK(hipFree(device));
 }
 
@@ -175,4 +178,22 @@ CORRECT(reset_spares_other_devices, devices(2)) {
   OK(hipDeviceReset());
   OK(hipSetDevice(0));
   OK(hipMemset(device, 1, kSize));
+}
+
+// The runtime releases the whole block for a pointer into it.
+BUG(start_after_interior, "freed-twice", both_layouts()) {
+  char* device = DeviceBuffer(kSize).release();
+  if (buggy) RELATED("freed", hipFree(device + 64));
+  FLAGGED(hipFree(device));
+}
+
+BUG(end_pointer, "free-foreign", both_layouts()) {
+  char* device = RELATED("allocated", DeviceBuffer(100).release());
+  FLAGGED(hipFree(device + (buggy ? 100 : 0)));
+}
+
+CORRECT(freed_on_another_device, devices(2)) {
+  const DeviceBuffer device(kSize);
+  const PinnedBuffer pinned(kSize);
+  OK(hipSetDevice(1));
 }

@@ -98,6 +98,7 @@ BUG(every_2d_fill, "fill-past-end", alone(), options("on_error=refuse")) {
   const Stream stream(hipStreamDefault);
   FLAGGED(hipMemset2D(device, kPitch, 1, kWidth, kRows));
   FLAGGED(hipMemset2D_spt(device, kPitch, 1, kWidth, kRows));
+  OK(hipDeviceSynchronize());
   FLAGGED(hipMemset2DAsync(device, kPitch, 1, kWidth, kRows, stream));
 #if HIP_VERSION_MAJOR >= 6
   FLAGGED(hipMemset2DAsync_spt(device, kPitch, 1, kWidth, kRows, stream));
@@ -111,6 +112,7 @@ BUG(every_3d_fill, "fill-past-end", alone(), options("on_error=refuse")) {
   const hipExtent extent = make_hipExtent(kWidth, kRows, kSlices);
   FLAGGED(hipMemset3D(volume(device), 1, extent));
   FLAGGED(hipMemset3D_spt(volume(device), 1, extent));
+  OK(hipDeviceSynchronize());
   FLAGGED(hipMemset3DAsync(volume(device), 1, extent, stream));
 #if HIP_VERSION_MAJOR >= 6
   FLAGGED(hipMemset3DAsync_spt(volume(device), 1, extent, stream));
@@ -118,7 +120,7 @@ BUG(every_3d_fill, "fill-past-end", alone(), options("on_error=refuse")) {
   OK(hipStreamSynchronize(stream));
 }
 
-BUG(origin_pushes_region_out, "copy-past-end", alone()) {
+BUG(origin_pushes_region_out, "copy-past-end", alone(), may_crash()) {
   hipPitchedPtr device{};
   RELATED("allocated", hipMalloc3D(&device, make_hipExtent(kWidth, kRows, kSlices)));
   const HostBuffer host(kVolumeBytes);
@@ -196,11 +198,11 @@ BUG(both_array_and_pointer, "contradictory-descriptor", alone()) {
   OK(hipFreeArray(array));
 }
 
-BUG(kind_reversed, "wrong-copy-kind", may_crash()) {
+// Unlike a 1D copy, a 2D copy believes its kind, and takes the host pointer for a device's.
+BUG(kind_claims_device_memory, "wrong-copy-kind", severity("error"), may_crash()) {
   const DeviceBuffer device(kImageBytes);
   const HostBuffer host(kImageBytes);
-  FLAGGED(hipMemcpy2D(device, kPitch, host, kPitch, kWidth, kRows,
-                      buggy ? hipMemcpyDeviceToHost : kUp));
+  FLAGGED(hipMemcpy2D(device, kPitch, host, kPitch, kWidth, kRows, buggy ? kAcross : kUp));
 }
 
 // The spans of the two halves interleave, but only the buggy run shares a byte.
@@ -253,4 +255,44 @@ CORRECT(empty_regions) {
   hipMemcpy3DParms copy = runtime_3d(device, host);
   copy.extent.depth = 0;
   OK(hipMemcpy3D(&copy));
+}
+
+CORRECT(one_slice_needs_no_slice_height) {
+  const DeviceBuffer device(kImageBytes);
+  const HostBuffer host(exact_size(kImageBytes, false));
+  HIP_MEMCPY3D copy = driver_3d(device, host);
+  copy.Depth = 1;
+  copy.dstHeight = copy.srcHeight = 0;
+  OK(hipDrvMemcpy3D(&copy));
+  OK(hipMemset3D(make_hipPitchedPtr(device, kPitch, kWidth, kRows), 0,
+                 make_hipExtent(kWidth, kRows, 1)));
+}
+
+CORRECT(one_column) {
+  const DeviceBuffer<float> matrix(kRows * kRows);
+  const HostBuffer<float> column(kRows);
+  constexpr size_t kCell = sizeof(float);
+  OK(hipMemcpy2D(matrix + kRows - 1, kRows * kCell, column, kCell, kCell, kRows, kUp));
+  OK(hipMemcpy2D(matrix, kRows * kCell, matrix + 1, kRows * kCell, kCell, kRows, kAcross));
+}
+
+BUG(unified_pointers, "copy-past-end", alone()) {
+  const DeviceBuffer device(exact_size(kImageBytes, buggy));
+  const PinnedBuffer host(kImageBytes);
+  hip_Memcpy2D copy = driver_2d(device, nullptr);
+  copy.dstMemoryType = copy.srcMemoryType = hipMemoryTypeUnified;
+  copy.srcDevice = host;
+  FLAGGED(hipMemcpyParam2D(&copy));
+}
+
+BUG(packed_host_rows_with_the_device_pitch, "host-buffer-overrun", alone()) {
+  const DeviceBuffer device(kImageBytes);
+  const HostBuffer host(kWidth * kRows);
+  FLAGGED(hipMemcpy2D(device, kPitch, host, buggy ? kPitch : kWidth, kWidth, kRows, kUp));
+}
+
+BUG(image_onto_itself, "copy-onto-itself", alone()) {
+  const DeviceBuffer image(kImageBytes);
+  const DeviceBuffer other(kImageBytes);
+  FLAGGED(hipMemcpy2D(buggy ? image : other, kPitch, image, kPitch, kWidth, kRows, kAcross));
 }

@@ -80,3 +80,19 @@ CORRECT(two_halves_of_one_block) {
   OK(hipHostUnregister(host + kSize));
   OK(hipHostUnregister(host));
 }
+
+BUG(copy_past_the_registered_part, "copy-past-end", alone()) {
+  const HostBuffer host(2 * kSize);
+  const DeviceBuffer device(2 * kSize);
+  RELATED("registered", hipHostRegister(host, buggy ? kSize : 2 * kSize, hipHostRegisterDefault));
+  const hipError_t status = FLAGGED(hipMemcpy(device, host, 2 * kSize, hipMemcpyHostToDevice));
+  ENSURE((status != hipSuccess) == buggy);
+  OK(hipHostUnregister(host));
+}
+
+// Programs round the range out to whole pages, so only a larger excess counts.
+BUG(register_past_the_block, "range-past-end") {
+  const HostBuffer host(kSize);
+  FLAGGED(hipHostRegister(host, buggy ? 4 * kSize : kSize, hipHostRegisterDefault));
+  OK(hipHostUnregister(host));
+}
