@@ -31,6 +31,7 @@ endfunction()
 add_subdirectory(report)
 add_subdirectory(validators)
 add_subdirectory(intercept)
+include(cmake/packaging.cmake)
 
 if(HIPCHECK_BUILD_TESTS)
   enable_testing()

@@ -1,7 +1,10 @@
 #include "report/findings/resolved.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "report/log/id_index.h"
 #include "report/log/view.h"
 #include "report/symbols/symboliser.h"
 
@@ -28,6 +31,7 @@ ResolvedFinding resolve(const EventRecord& event, const LogView& log, Symboliser
                           .api = api(event.api),
                           .message = text(event.message),
                           .stack = stack(event.stack),
+                          .origin = stack(event.origin),
                           .count = event.count,
                           .bytes = event.bytes,
                           .suppressed_by = text(event.suppressed_by),
@@ -41,6 +45,26 @@ ResolvedFinding resolve(const EventRecord& event, const LogView& log, Symboliser
         {text(place.role), api(place.api), text(place.subject), stack(place.stack)});
   }
   return finding;
+}
+
+std::string source_identity(const ResolvedFinding& finding) {
+  if (finding.kind == kLeakKind) return "";
+  std::string identity = fmt::format("{} {} {} {}", finding.rule, severity_name(finding.severity),
+                                     finding.api, finding.message);
+  const auto add = [&](const Stack& stack) {
+    size_t hash = 0;
+    for (const Frame* frame : stack) {
+      const std::hash<std::string> text;
+      hash = mix_hash(mix_hash(hash, text(frame->function)), text(frame->file));
+      hash = frame->line == 0 ? mix_hash(mix_hash(hash, text(frame->module)), frame->offset)
+                              : mix_hash(mix_hash(hash, frame->line), frame->column);
+    }
+    identity += fmt::format(" {:x}", hash);
+  };
+  add(finding.stack);
+  add(finding.origin);
+  for (const Place& place : finding.related) add(place.stack);
+  return identity;
 }
 
 void Summary::add_run(const LogView& log) {

@@ -31,6 +31,7 @@ struct ResolvedFinding {
   std::string message;
   std::vector<Detail> details;
   Stack stack;
+  Stack origin;  // see FindingKey
   std::vector<Place> related;
   uint64_t count = 0;
   uint64_t bytes = 0;
@@ -40,6 +41,10 @@ struct ResolvedFinding {
 };
 
 ResolvedFinding resolve(const EventRecord& event, const LogView& log, Symboliser& symboliser);
+
+// Equal for findings that differ only in machine code, as when a compiler has unrolled a loop.
+// Empty for a leak, whose message gives totals that would no longer hold.
+std::string source_identity(const ResolvedFinding& finding);
 
 // A damaged log may hold any value.
 Severity severity_of(const EventRecord& event);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "report/support/files.h"
 #include "report/support/text.h"
@@ -44,9 +45,14 @@ Suppression parse_line(std::string_view line, std::span<const std::string_view> 
 }
 
 bool matches_stack(std::string_view pattern, const Stack& stack) {
+  const size_t after_colon = pattern.rfind(':') + 1;
+  const bool names_a_line = after_colon > 0 && after_colon < pattern.size() &&
+                            std::isdigit(static_cast<unsigned char>(pattern[after_colon]));
   return std::ranges::any_of(stack, [&](const Frame* frame) {
     return matches_pattern(pattern, frame->function) || matches_pattern(pattern, frame->file) ||
-           matches_pattern(pattern, frame->module);
+           matches_pattern(pattern, frame->module) ||
+           (names_a_line &&
+            matches_pattern(pattern, fmt::format("{}:{}", frame->file, frame->line)));
   });
 }
 
@@ -90,6 +96,15 @@ Suppressions read_suppressions(const std::string& path) {
   return parse_suppressions(read_file(path, kLargestFile), path);
 }
 
+std::string suppressions_path(std::string_view path, std::string_view program) {
+  const std::string here = absolute_path(path);
+  const std::string beside =
+      absolute_path(fmt::format("{}{}", program.substr(0, program.rfind('/') + 1), path));
+  const bool only_beside = !path.starts_with('/') && access(here.c_str(), F_OK) != 0 &&
+                           access(beside.c_str(), F_OK) == 0;
+  return only_beside ? beside : here;
+}
+
 bool matches_pattern(std::string_view pattern, std::string_view text) {
   bool at_start = pattern.starts_with('^');
   if (at_start) pattern.remove_prefix(1);
@@ -128,7 +143,10 @@ std::string suppression_for(const ResolvedFinding& finding) {
   const Stack& stack =
       finding.stack.empty() && !finding.related.empty() ? finding.related[0].stack : finding.stack;
   std::string pattern = "*";
-  if (!stack.empty() && !stack[0]->function.empty()) {
+  if (!stack.empty() && stack[0]->function == "main" && stack[0]->line > 0) {
+    // Every stack has main in it.
+    pattern = fmt::format("{}:{}$", as_pattern(base_name(stack[0]->file)), stack[0]->line);
+  } else if (!stack.empty() && !stack[0]->function.empty()) {
     pattern = fmt::format("^{}$", as_pattern(stack[0]->function));
   } else if (!stack.empty() && !stack[0]->module.empty()) {
     pattern = fmt::format("/{}$", as_pattern(base_name(stack[0]->module)));

@@ -23,20 +23,6 @@ std::string painted(bool color, Severity severity, std::string_view text) {
 
 std::string prefix(int32_t pid) { return pid == 0 ? "==hipcheck==" : fmt::format("=={}==", pid); }
 
-std::string headline(const ResolvedFinding& finding, bool color) {
-  constexpr const char* kLabels[] = {"NOTE", "WARNING", "ERROR"};
-  const std::string title =
-      fmt::format("{} {}", kLabels[static_cast<size_t>(finding.severity)], printable(finding.kind));
-  std::string line = fmt::format("{} {} [{}]", prefix(finding.pid),
-                                 painted(color, finding.severity, title), printable(finding.rule));
-  if (!finding.api.empty()) line += " in " + printable(finding.api);
-  if (!finding.ranks.empty()) line += " on " + ranks_text(finding.ranks);
-  if (finding.count > 1 && finding.kind != kLeakKind) {
-    line += fmt::format(" ({})", counted(finding.count, "time"));
-  }
-  return line + '\n';
-}
-
 }  // namespace
 
 PathShortener::PathShortener(std::string_view prefix)
@@ -101,8 +87,22 @@ std::string TextRenderer::place(const Place& related) const {
                      stack(related.stack));
 }
 
-std::string TextRenderer::finding(const ResolvedFinding& finding) const {
-  std::string text = fmt::format("{}  {}\n", headline(finding, color), printable(finding.message));
+std::string TextRenderer::headline(const ResolvedFinding& finding) const {
+  constexpr const char* kLabels[] = {"NOTE", "WARNING", "ERROR"};
+  const std::string title =
+      fmt::format("{} {}", kLabels[static_cast<size_t>(finding.severity)], printable(finding.kind));
+  std::string line = fmt::format("{} {} [{}]", prefix(finding.pid),
+                                 painted(color, finding.severity, title), printable(finding.rule));
+  if (!finding.api.empty()) line += " in " + printable(finding.api);
+  if (!finding.ranks.empty()) line += " on " + ranks_text(finding.ranks);
+  if (finding.count > 1 && finding.kind != kLeakKind) {
+    line += fmt::format(" ({})", counted(finding.count, "time"));
+  }
+  return line + '\n';
+}
+
+std::string TextRenderer::body(const ResolvedFinding& finding) const {
+  std::string text = fmt::format("  {}\n", printable(finding.message));
   constexpr size_t kWidestLabel = 40;
   size_t width = kNarrowestLabel;
   for (const Detail& detail : finding.details) {

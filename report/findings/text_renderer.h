@@ -36,8 +36,13 @@ struct TextRenderer {
   // "src/image.cpp:88", or "app+0x1234" without debug information.
   std::string location(const Frame& frame) const;
   std::string stack(const Stack& frames) const;
+  std::string headline(const ResolvedFinding& finding) const;
   std::string place(const Place& related) const;
-  std::string finding(const ResolvedFinding& finding) const;
+  // All but the headline.
+  std::string body(const ResolvedFinding& finding) const;
+  std::string finding(const ResolvedFinding& finding) const {
+    return headline(finding) + body(finding);
+  }
   // `pid` is 0 for several processes.
   std::string summary(const Summary& summary, int32_t pid, bool list_suppressions) const;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "report/formats/formats.h"
 #include "report/support/words.h"
@@ -56,13 +57,44 @@ std::string calls_text(const ThreadHistory& thread, size_t most, const TextRende
   return text;
 }
 
+const Frame* Presentation::main_frame(const Stack& stack) const {
+  const auto best = std::ranges::max_element(stack, {}, [&](const Frame* frame) {
+    const bool in_project = text.shorten(frame->file).size() < frame->file.size();
+    return std::pair(frame->line > 0, in_project);
+  });
+  return best == stack.end() ? nullptr : *best;
+}
+
+const Frame* Presentation::main_frame(const ResolvedFinding& finding) const {
+  const Frame* frame = main_frame(finding.stack);
+  for (size_t i = 0; !frame && i < finding.related.size(); ++i) {
+    frame = main_frame(finding.related[i].stack);
+  }
+  return frame;
+}
+
 std::string as_text(const Report& report, const Presentation& presentation) {
   std::string text;
   for (const ResolvedFinding& finding : report.findings) {
-    if (finding.severity != Severity::kNote || presentation.show_notes) {
-      text += presentation.text.finding(finding);
+    if (presentation.shows(finding)) text += presentation.text.finding(finding);
+  }
+  return text + closing_text(report, presentation);
+}
+
+std::string as_suppressions(const Report& report, const Presentation& presentation) {
+  std::string text;
+  std::set<std::string> written;
+  for (const ResolvedFinding& finding : report.findings) {
+    const std::string line = suppression_for(finding);
+    if (presentation.shows(finding) && written.insert(line).second) {
+      text += fmt::format("# {}\n{}\n", printable(finding.message), printable(line));
     }
   }
+  return text;
+}
+
+std::string closing_text(const Report& report, const Presentation& presentation) {
+  std::string text;
   for (const Process& process : report.processes) {
     if (!process.finished && process.history) text += unfinished_text(process, presentation.text);
   }

@@ -10,7 +10,11 @@ constexpr uint32_t kMaxEvents = shape_of(Table::kEvents).start_of(12);  // 16 Mi
 
 constinit LogTable<EventRecord, Table::kEvents> events;
 // Apart from the log, since the numbers of rules mean nothing to another build.
-constinit SegmentedArray<EventKey> keys;
+struct Published {
+  EventKey key;
+  EventRecord* event;
+};
+constinit SegmentedArray<Published> published;
 constinit IdIndex event_index;  // of positions, counted from 1
 constinit uint32_t event_count = 0;
 
@@ -41,8 +45,8 @@ EventKey::EventKey(EventType type, TextId message)
 
 EventRecord* find_event(const EventKey& key) {
   const uint32_t position =
-      event_index.find(hash_of(key), [&](uint32_t each) { return keys[each] == key; });
-  return position == 0 ? nullptr : &events[position - 1];
+      event_index.find(hash_of(key), [&](uint32_t each) { return published[each].key == key; });
+  return position == 0 ? nullptr : published[position].event;
 }
 
 EventRecord* add_finding_event(const Finding& finding, Severity severity) {
@@ -79,8 +83,9 @@ EventRecord* add_text_event(EventType type, TextId message) {
   return event;
 }
 
-void publish_event(const EventKey& key) {
-  keys.at(event_count) = key;
+// At most once for each event added, so their count serves as the position.
+void publish_event(const EventKey& key, EventRecord& event) {
+  published.at(event_count) = {key, &event};
   event_index.insert(hash_of(key), event_count);
 }
 

@@ -24,8 +24,7 @@ EventRecord* find_event(const EventKey& key);
 // The rest are for use in while_reporting. Those that add return null once the table is full.
 EventRecord* add_finding_event(const Finding& finding, Severity severity);
 EventRecord* add_text_event(EventType type, TextId message);
-// Lets other threads find the event that was added last.
-void publish_event(const EventKey& key);
+void publish_event(const EventKey& key, EventRecord& event);
 void forget_events_in_child();
 
 template <class Record>

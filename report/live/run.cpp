@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <unordered_map>
 #include <utility>
 
 #include "report/findings/text_renderer.h"
@@ -24,13 +25,20 @@ struct Run {
   bool ended = false;
   std::array<uint64_t, 3> printed{};  // by severity
   uint64_t unprinted = 0;
+  std::unordered_map<std::string, EventRecord*> by_source;
 };
 
 constinit std::span<const char* const> api_names;
 constinit std::atomic<bool> begun{false};
 constinit std::atomic<bool> failed{false};
 constinit bool forked = false;
-constinit Run run;
+constinit Run* current_run = nullptr;
+
+// For use in while_reporting.
+Run& run() {
+  if (!current_run) current_run = new Run;
+  return *current_run;
+}
 
 bool is_error(const EventRecord& event) {
   return event.severity == Severity::kError && event.suppressed_by == 0;
@@ -45,13 +53,22 @@ bool is_listed(Severity severity) { return severity != Severity::kNote || option
 bool needs_symbols(Severity severity) { return is_listed(severity) || !suppressions().empty(); }
 
 // The finding is in the log by now, in case reading the debug information ends the process.
-void judge_and_print(EventRecord& event) {
-  uint64_t& printed = run.printed[static_cast<size_t>(event.severity)];
+// Returns the event that counts it from now on.
+EventRecord& judge_and_print(EventRecord& event) {
+  uint64_t& printed = run().printed[static_cast<size_t>(event.severity)];
   const bool listed = is_listed(event.severity);
   const bool to_print = listed && (options().print_limit == 0 || printed < options().print_limit);
   ResolvedFinding finding;
   if (to_print || !suppressions().empty()) {
     finding = resolve(event, view_of_own_log(), live_symboliser());
+    if (std::string source = source_identity(finding); !source.empty()) {
+      EventRecord& first = *run().by_source.try_emplace(std::move(source), &event).first->second;
+      if (&first != &event) {
+        event.type = EventType::kUnused;
+        first.count += event.count;
+        return first;
+      }
+    }
   }
   if (const Suppression* suppression = find_suppression(suppressions(), finding)) {
     event.suppressed_by = intern_text(suppression->text());
@@ -63,8 +80,9 @@ void judge_and_print(EventRecord& event) {
     }
     print_lines(text);
   } else if (listed) {
-    ++run.unprinted;
+    ++run().unprinted;
   }
+  return event;
 }
 
 // Also for a leak that is seen again, because its count is of blocks.
@@ -83,8 +101,8 @@ void judge_and_print(EventRecord& event) {
         event->count += finding.count;
         event->bytes += finding.bytes;
       } else if ((event = add_finding_event(finding, severity))) {
-        judge_and_print(*event);
-        publish_event(event_key);
+        event = &judge_and_print(*event);
+        publish_event(event_key, *event);
       }
       if (event) error = is_error(*event);
     });
@@ -119,9 +137,9 @@ void print_summary() {
 
   add_repeats(summary, log);
   for (const std::string& problem : live_symboliser().problems()) summary.remarks[problem] = 1;
-  if (run.unprinted > 0) {
+  if (run().unprinted > 0) {
     summary.remarks[fmt::format("{} not printed; see print_limit",
-                                counted(run.unprinted, "finding"))] = 1;
+                                counted(run().unprinted, "finding"))] = 1;
   }
   if (summary.notes > 0 && !options().show_notes) {
     summary.remarks["show_notes=1 lists the notes"] = 1;
@@ -136,7 +154,7 @@ void count_text_event(EventType type, std::string_view text) {
   if (!event) {
     while_reporting(Symbols::kNotNeeded, [&] {
       event = find_event(key);
-      if (!event && (event = add_text_event(type, message))) publish_event(key);
+      if (!event && (event = add_text_event(type, message))) publish_event(key, *event);
     });
   }
   if (event) event->count.fetch_add(1, std::memory_order_relaxed);
@@ -192,7 +210,7 @@ int end_run(int program_status) {
   log_header().finished = 1;
   try {
     while_reporting(Symbols::kNotNeeded, [] {
-      if (!std::exchange(run.ended, true)) print_summary();
+      if (!std::exchange(run().ended, true)) print_summary();
     });
   } catch (const std::bad_alloc&) {
     record_shortage("hipcheck ran out of memory while it wrote the summary");
@@ -210,7 +228,7 @@ void reporting_after_fork(bool in_child) {
     forget_events_in_child();
     begun = failed = false;
     forked = true;
-    run = {};
+    current_run = nullptr;
   }
   unlock_reporting();
   unlock_log(in_child);

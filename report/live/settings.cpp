@@ -26,14 +26,6 @@ constinit const Settings* settings = nullptr;
 constinit std::atomic<bool> loaded{false};
 constinit SpinLock loading;
 
-// As in the sanitizers, a relative path is also tried beside the program.
-std::string find_suppressions(const std::string& path) {
-  if (path.starts_with('/') || access(path.c_str(), F_OK) == 0) return path;
-  const std::string program = link_target("/proc/self/exe");
-  const std::string beside = program.substr(0, program.rfind('/') + 1) + path;
-  return access(beside.c_str(), F_OK) == 0 ? beside : path;
-}
-
 void read_settings(const char* text, const char* folder) {
   auto* read = new Settings{.options_text = text, .launcher_folder = folder};
   settings = read;
@@ -41,7 +33,8 @@ void read_settings(const char* text, const char* folder) {
   parse_options(read->options_text, parsed);
   parsed.log_path = read->log_path = anchored_log_path(parsed.log_path);
   if (!parsed.suppressions.empty()) {
-    read->suppressions = read_suppressions(find_suppressions(std::string(parsed.suppressions)));
+    read->suppressions =
+        read_suppressions(suppressions_path(parsed.suppressions, link_target("/proc/self/exe")));
   }
   current_options = parsed;
   if (parsed.help) print_lines(options_help());

@@ -79,9 +79,7 @@ std::string expand_log_path(std::string_view pattern, const ProcessIdentity& pro
 
 std::string anchored_log_path(std::string_view pattern) {
   if (pattern.empty() || expand_log_path(pattern, {}).starts_with('/')) return std::string(pattern);
-  std::string anchored;
-  for (const char letter : current_directory()) anchored.append(letter == '%' ? 2 : 1, letter);
-  return fmt::format("{}/{}", anchored, pattern);
+  return fmt::format("{}/{}", replaced(current_directory(), "%", "%%"), pattern);
 }
 
 std::string create_log_file(std::string path, const ProcessIdentity& process) {

@@ -139,6 +139,11 @@ std::string AcceptedValues::text() const {
   }
 }
 
+std::string OptionInfo::default_text() const {
+  const std::string text = get(*this, {});
+  return text.empty() ? "none" : text;
+}
+
 std::span<const OptionInfo> all_options() { return kOptions; }
 
 const OptionInfo& find_option(std::string_view name) {
@@ -180,9 +185,8 @@ std::string options_text(const Options& options) {
 std::string options_help() {
   std::string help = fmt::format("{}=name=value:name=value\n", kOptionsVariable);
   for (const OptionInfo& option : kOptions) {
-    const std::string initial = option.get(option, {});
     help += fmt::format("  {}={} (default {})\n      {}\n", option.name, option.values.text(),
-                        initial.empty() ? "none" : initial, option.help);
+                        option.default_text(), option.help);
   }
   return help;
 }

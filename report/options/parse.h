@@ -29,6 +29,8 @@ struct OptionInfo {
   // Throws InputError. A text option goes on referring to `value`.
   void (*set)(const OptionInfo&, Options&, std::string_view value);
   std::string (*get)(const OptionInfo&, const Options&);
+
+  std::string default_text() const;
 };
 
 std::span<const OptionInfo> all_options();

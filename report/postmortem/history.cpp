@@ -55,7 +55,7 @@ void read_allocations(History& history, const LogView& log, Symboliser& symbolis
     } else {
       ++site.freed_blocks;
       site.freed_bytes += block.size;
-      freed.push_back(&block);
+      if (!log.header().finished) freed.push_back(&block);
     }
   });
 
@@ -104,19 +104,15 @@ bool has_returned(const CallRecord& call) {
   return *reinterpret_cast<const unsigned char*>(&call.returned) != 0;
 }
 
-void read_threads(History& history, const LogView& log, Symboliser& symboliser) {
-  std::vector<const ThreadRecord*> threads;
-  log.for_each_thread([&](const ThreadRecord& thread) {
-    if (thread.calls > 0) threads.push_back(&thread);
-  });
-  keep_greatest(threads, kMostThreads, [](const ThreadRecord* thread) {
-    const uint64_t calls = thread->calls;
-    return std::pair(!has_returned(thread->recent[(calls - 1) % ThreadRecord::kRecentCalls]),
-                     calls);
-  });
-  for (const ThreadRecord* thread : threads) {
-    history.threads.push_back(read_thread(*thread, log, symboliser));
+ThreadHistory read_thread(const ThreadRecord& thread, const LogView& log, Symboliser& symboliser) {
+  ThreadHistory history{thread.tid};
+  const uint64_t calls = thread.calls;
+  for (uint64_t n = calls - std::min(calls, ThreadRecord::kRecentCalls); n < calls; ++n) {
+    const CallRecord& call = thread.recent[n % ThreadRecord::kRecentCalls];
+    history.calls.push_back(
+        {call_text(call, log), has_returned(call), symboliser.stack(log.stack(call.stack))});
   }
+  return history;
 }
 
 void read_memory(History& history, const UsageRecord& usage) {
@@ -148,21 +144,28 @@ Allocation describe_allocation(const BlockRecord& block, const LogView& log,
   return allocation;
 }
 
-ThreadHistory read_thread(const ThreadRecord& thread, const LogView& log, Symboliser& symboliser) {
-  ThreadHistory history{thread.tid};
-  const uint64_t calls = thread.calls;
-  for (uint64_t n = calls - std::min(calls, ThreadRecord::kRecentCalls); n < calls; ++n) {
-    const CallRecord& call = thread.recent[n % ThreadRecord::kRecentCalls];
-    history.calls.push_back(
-        {call_text(call, log), has_returned(call), symboliser.stack(log.stack(call.stack))});
+std::vector<ThreadHistory> read_threads(const LogView& log, Symboliser& symboliser, size_t most) {
+  std::vector<const ThreadRecord*> threads;
+  log.for_each_thread([&](const ThreadRecord& thread) {
+    if (thread.calls > 0) threads.push_back(&thread);
+  });
+  keep_greatest(threads, most, [](const ThreadRecord* thread) {
+    const uint64_t calls = thread->calls;
+    return std::pair(!has_returned(thread->recent[(calls - 1) % ThreadRecord::kRecentCalls]),
+                     calls);
+  });
+  std::vector<ThreadHistory> histories;
+  histories.reserve(threads.size());
+  for (const ThreadRecord* thread : threads) {
+    histories.push_back(read_thread(*thread, log, symboliser));
   }
-  return history;
+  return histories;
 }
 
 History read_history(const LogView& log, Symboliser& symboliser) {
   History history;
   read_allocations(history, log, symboliser);
-  read_threads(history, log, symboliser);
+  if (!log.header().finished) history.threads = read_threads(log, symboliser, kMostThreads);
   read_memory(history, log.header().usage);
   return history;
 }

@@ -52,6 +52,7 @@ struct History {
   std::vector<MemoryInterval> memory;
 };
 
+// Only a run that did not finish gets its last calls and its recently freed blocks.
 History read_history(const LogView& log, Symboliser& symboliser);
 
 // Whether the record is of addresses that are or were allocated.
@@ -60,6 +61,6 @@ bool is_address_range(const BlockRecord& block);
 Allocation describe_allocation(const BlockRecord& block, const LogView& log,
                                Symboliser& symboliser);
 
-ThreadHistory read_thread(const ThreadRecord& thread, const LogView& log, Symboliser& symboliser);
+std::vector<ThreadHistory> read_threads(const LogView& log, Symboliser& symboliser, size_t most);
 
 }  // namespace hipcheck

@@ -20,13 +20,6 @@ namespace {
   throw InputError(fmt::format("cannot read {}: {}", path, why));
 }
 
-bool starts_like_a_log(const std::string& path) {
-  const Descriptor file(path, O_RDONLY);
-  if (!file) cannot_read(path);
-  std::array<char, kLogMagic.size()> magic{};
-  return read(file.fd(), magic.data(), magic.size()) > 0 && magic == kLogMagic;
-}
-
 }  // namespace
 
 LogView parse_log(std::span<const std::byte> bytes, std::string_view name) {
@@ -83,11 +76,18 @@ LogFile::Mapping::~Mapping() {
 LogFile::LogFile(const std::string& path)
     : mapping_(path), view_(parse_log(mapping_.bytes, path)) {}
 
+bool is_log(const std::string& path) {
+  const Descriptor file(path, O_RDONLY | O_NONBLOCK);
+  if (!file) cannot_read(path);
+  std::array<char, kLogMagic.size()> magic{};
+  return pread(file.fd(), magic.data(), magic.size(), 0) > 0 && magic == kLogMagic;
+}
+
 std::vector<std::string> logs_in_folder(const std::string& folder) {
   std::vector<std::string> logs;
   try {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-      if (entry.is_regular_file() && starts_like_a_log(entry.path())) logs.push_back(entry.path());
+      if (entry.is_regular_file() && is_log(entry.path())) logs.push_back(entry.path());
     }
   } catch (const std::filesystem::filesystem_error& error) {
     cannot_read(folder, error.code().message());

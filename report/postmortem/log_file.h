@@ -31,6 +31,9 @@ class LogFile {
   LogView view_;
 };
 
+// Whether it is a file that starts as a log does. Throws InputError if it cannot be opened.
+bool is_log(const std::string& path);
+
 // The logs in a folder and those below it, in order of name. Other files are passed over.
 std::vector<std::string> logs_in_folder(const std::string& folder);
 

@@ -16,7 +16,8 @@ namespace {
 constexpr size_t kMostHistories = 8;
 
 // The same in every process that runs the same code, wherever that was loaded.
-void make_key(std::string& key, const EventRecord& event, const LogView& log) {
+std::string code_identity(const EventRecord& event, const LogView& log) {
+  std::string key;
   const auto append = [&](uint64_t number) {
     key.append(reinterpret_cast<const char*>(&number), sizeof(number));
   };
@@ -33,6 +34,7 @@ void make_key(std::string& key, const EventRecord& event, const LogView& log) {
       append(module.path.empty() ? 1 : offset);
     }
   }
+  return key;
 }
 
 std::string unfinished_remark(const std::vector<Process>& processes) {
@@ -80,19 +82,28 @@ void ReportBuilder::add(const LogView& log, const std::string& path) {
     report_.summary.complete = false;
     ++report_.summary.remarks["a log is cut short, so findings and allocations may be missing"];
   }
-  std::string key;
-  log.for_each_event(EventType::kFinding, [&](const EventRecord& event) {
-    make_key(key, event, log);
-    const auto [position, is_new] = position_of_.try_emplace(key, report_.findings.size());
-    if (is_new) {
-      report_.findings.push_back(resolve(event, log, symboliser_));
+  log.for_each_event(EventType::kFinding,
+                     [&](const EventRecord& event) { add_finding(event, log); });
+}
+
+void ReportBuilder::add_finding(const EventRecord& event, const LogView& log) {
+  const size_t next = report_.findings.size();
+  const auto [entry, new_code] = by_code_.try_emplace(code_identity(event, log), next);
+  size_t& position = entry->second;
+  if (new_code) {
+    ResolvedFinding finding = resolve(event, log, symboliser_);
+    if (const std::string source = source_identity(finding); !source.empty()) {
+      position = by_source_.try_emplace(source + finding.suppressed_by, next).first->second;
+    }
+    if (position == next) {
+      report_.findings.push_back(std::move(finding));
       return;
     }
-    ResolvedFinding& finding = report_.findings[position->second];
-    finding.count += event.count;
-    finding.bytes += event.bytes;
-    if (log.header().rank >= 0) finding.ranks.push_back(log.header().rank);
-  });
+  }
+  ResolvedFinding& finding = report_.findings[position];
+  finding.count += event.count;
+  finding.bytes += event.bytes;
+  if (log.header().rank >= 0) finding.ranks.push_back(log.header().rank);
 }
 
 void ReportBuilder::read_histories() {
@@ -116,6 +127,16 @@ void ReportBuilder::suppress(const Suppressions& suppressions) {
     if (const Suppression* suppression = find_suppression(suppressions, finding)) {
       finding.suppressed_by = suppression->text();
     }
+  }
+}
+
+void ReportBuilder::hide_known(Baseline baseline) {
+  hide_known_findings(std::move(baseline), report_.findings);
+}
+
+void ReportBuilder::promote_warnings() {
+  for (ResolvedFinding& finding : report_.findings) {
+    if (finding.severity == Severity::kWarning) finding.severity = Severity::kError;
   }
 }
 

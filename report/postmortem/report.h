@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "report/findings/suppressions.h"
+#include "report/postmortem/baseline.h"
 #include "report/postmortem/history.h"
 #include "report/symbols/symboliser.h"
 
@@ -48,14 +49,19 @@ class ReportBuilder {
   // Of a few processes: those that did not finish, then those that used the most memory.
   void read_histories();
   void suppress(const Suppressions& suppressions);
-  // For hiding more of them before finish.
-  std::vector<ResolvedFinding>& findings() { return report_.findings; }
+  void hide_known(Baseline baseline);
+  void promote_warnings();
+  std::vector<std::string> symbol_problems() const { return symboliser_.problems(); }
   const Report& finish();
 
  private:
+  void add_finding(const EventRecord& event, const LogView& log);
+
   Symboliser symboliser_;
   Report report_;
-  std::unordered_map<std::string, size_t> position_of_;
+  // Positions in report_.findings.
+  std::unordered_map<std::string, size_t> by_code_;
+  std::unordered_map<std::string, size_t> by_source_;
 };
 
 }  // namespace hipcheck

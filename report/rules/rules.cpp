@@ -1,5 +1,7 @@
 #include "report/rules/rules.h"
 
+#include "report/support/text.h"
+
 namespace hipcheck {
 namespace {
 
@@ -33,6 +35,13 @@ constexpr RuleInfo kRules[] = {
 std::span<const RuleInfo> all_rules() { return kRules; }
 
 const RuleInfo& rule_info(Rule rule) { return kRules[static_cast<unsigned>(rule)]; }
+
+const RuleInfo* find_rule(std::string_view id) {
+  for (const RuleInfo& rule : kRules) {
+    if (same_name(rule.id, id)) return &rule;
+  }
+  return nullptr;
+}
 
 std::string_view severity_name(Severity severity) {
   constexpr std::string_view kNames[] = {"note", "warning", "error"};

@@ -34,6 +34,8 @@ struct RuleInfo {
 
 std::span<const RuleInfo> all_rules();
 const RuleInfo& rule_info(Rule rule);
+// Null if there is none, as in a log from a later version.
+const RuleInfo* find_rule(std::string_view id);
 std::string_view severity_name(Severity severity);
 
 }  // namespace hipcheck

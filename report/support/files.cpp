@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <cstdio>
 #include <cstring>
 
 #include "report/support/text.h"
@@ -26,6 +27,14 @@ std::string read_file(const std::string& path, size_t limit) {
     if (got == 0) return text;
   }
   throw InputError(fmt::format("{} is longer than the limit of {}", path, bytes_text(limit)));
+}
+
+void write_file(const std::string& path, std::string_view text) {
+  std::FILE* file = std::fopen(path.c_str(), "we");
+  const bool written = file && std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  if (!file || std::fclose(file) != 0 || !written) {
+    throw InputError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+  }
 }
 
 std::string current_directory() {

@@ -27,6 +27,9 @@ class Descriptor {
 // Throws InputError if the file cannot be read or is longer than `limit` bytes.
 std::string read_file(const std::string& path, size_t limit);
 
+// Throws InputError.
+void write_file(const std::string& path, std::string_view text);
+
 std::string current_directory();
 std::string absolute_path(std::string_view path);
 // Empty if `path` is not a symbolic link.

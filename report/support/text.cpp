@@ -20,8 +20,8 @@ size_t edit_distance(std::string_view from, std::string_view to) {
   for (const char letter : from) {
     size_t diagonal = row[0]++;
     for (size_t i = 1; i < row.size(); ++i) {
-      const size_t replaced = diagonal + (folded(letter) != folded(to[i - 1]));
-      diagonal = std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, replaced}));
+      const size_t changed = diagonal + (folded(letter) != folded(to[i - 1]));
+      diagonal = std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, changed}));
     }
   }
   return row.back();
@@ -44,6 +44,15 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string replaced(std::string_view text, std::string_view part, std::string_view with) {
+  std::string result;
+  for (size_t found = 0; (found = text.find(part)) != std::string_view::npos;) {
+    result.append(text.substr(0, found)).append(with);
+    text.remove_prefix(found + part.size());
+  }
+  return result.append(text);
+}
 
 bool same_name(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, folded, folded);

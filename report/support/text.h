@@ -19,6 +19,8 @@ std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view base_name(std::string_view path);
 
+std::string replaced(std::string_view text, std::string_view part, std::string_view with);
+
 // Equal but for letter case and the choice between '-' and '_'.
 bool same_name(std::string_view left, std::string_view right);
 // The candidate that takes the fewest edits to reach.

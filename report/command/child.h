@@ -1,0 +1,20 @@
+// Running the program so that, to its parent, the launcher is the program.
+#pragma once
+#include <string>
+#include <vector>
+
+namespace hipcheck {
+
+struct ChildResult {
+  bool started = true;
+  int status = 0;  // as a shell gives it
+  int signal = 0;  // that killed it
+};
+
+// Passes signals on until it ends. They stay blocked afterwards, so that the launcher can finish.
+ChildResult run_child(const std::vector<std::string>& command);
+
+// Returns only if the signal does not end the process.
+void die_of(int signal);
+
+}  // namespace hipcheck

@@ -1,0 +1,131 @@
+#include "report/formats/explain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "report/formats/formats.h"
+#include "report/postmortem/log_file.h"
+#include "report/support/pages.h"
+#include "report/support/text.h"
+#include "report/support/words.h"
+
+namespace hipcheck {
+namespace {
+
+constexpr size_t kMostBlocks = 8;
+constexpr size_t kMostProcesses = 8;
+constexpr size_t kMostThreads = 4;
+constexpr size_t kMostCalls = 8;
+
+bool is_page(uint64_t address) { return address % kPageSize == 0; }
+
+// 0 if they meet. The driver reports only the page of a fault, so the start of a page stands for
+// all of it.
+uint64_t distance_from(const BlockRecord& block, uint64_t address) {
+  const uint64_t bytes = is_page(address) ? kPageSize : 1;
+  if (block.contains(address) || block.base - address < bytes) return 0;
+  return block.base < address ? address - block.base - block.size + 1
+                              : block.base - address - bytes + 1;
+}
+
+// Those at the address, the latest first; or else the nearest on each side.
+std::vector<const BlockRecord*> blocks_around(uint64_t address, const LogView& log) {
+  const auto rank = [&](const BlockRecord* block) {
+    return std::tuple(distance_from(*block, address), !block->contains(address), !block->is_live(),
+                      ~block->freed_ms, ~block->serial);
+  };
+  std::vector<const BlockRecord*> found;
+  std::array<const BlockRecord*, 2> nearest{};
+  log.for_each_block([&](const BlockRecord& block) {
+    if (!is_address_range(block)) return;
+    const BlockRecord*& on_this_side = nearest[block.base > address];
+    if (distance_from(block, address) == 0) {
+      found.push_back(&block);
+    } else if (!on_this_side || rank(&block) < rank(on_this_side)) {
+      on_this_side = &block;
+    }
+  });
+  if (std::ranges::none_of(found, [&](auto* block) { return block->contains(address); })) {
+    std::ranges::remove_copy(nearest, std::back_inserter(found), nullptr);
+  }
+  std::ranges::sort(found, {}, rank);
+  found.resize(std::min(found.size(), kMostBlocks));
+  return found;
+}
+
+std::string position_text(const BlockRecord& block, uint64_t address) {
+  if (address == block.base) return "the start of";
+  if (block.contains(address)) return bytes_text(address - block.base) + " into";
+  if (address < block.base) return bytes_text(block.base - address) + " before";
+  return bytes_text(address - block.base - block.size) + " past the end of";
+}
+
+}  // namespace
+
+uint64_t parse_address(std::string_view text) {
+  constexpr std::string_view kInMessage = "on address ";
+  std::string_view digits = trimmed(text);
+  if (const size_t found = digits.find(kInMessage); found != std::string_view::npos) {
+    digits.remove_prefix(found + kInMessage.size());
+    digits = digits.substr(0, digits.find(' '));
+  }
+  if (digits.ends_with('.') || digits.ends_with(',')) digits.remove_suffix(1);
+  if (digits == "(nil)") return 0;
+  if (same_name(digits.substr(0, 2), "0x")) digits.remove_prefix(2);
+  uint64_t address = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, address, 16);
+  if (error != std::errc() || stop != end) {
+    throw InputError(fmt::format("'{}' is not an address, such as 0x7f00c0de0000", text));
+  }
+  return address;
+}
+
+std::string explain_address(uint64_t address, const LogView& log, Symboliser& symboliser,
+                            const TextRenderer& renderer) {
+  const std::vector<const BlockRecord*> blocks = blocks_around(address, log);
+  if (blocks.empty()) return "";
+  const Process process = describe_process(log, "");
+  std::string text =
+      fmt::format("=={}== {} in {}\n", process.pid, hex(address), printable(process.title()));
+  if (address < kPageSize) text += "  is null, or a small offset from null\n";
+  if (!blocks[0]->contains(address)) text += "  is in no allocation that the log holds\n";
+  if (is_page(address)) text += "  starts a page; a fault may have been anywhere in that page\n";
+  for (const BlockRecord* block : blocks) {
+    const Allocation allocation = describe_allocation(*block, log, symboliser);
+    text += fmt::format("  is {} a {} {} at {}\n", position_text(*block, address),
+                        allocation.live ? "live" : "freed", printable(allocation.description),
+                        hex(allocation.base));
+    for (const Place& place : allocation.places) text += renderer.place(place);
+  }
+  if (process.finished) return text;
+  for (const ThreadHistory& thread : read_threads(log, symboliser, kMostThreads)) {
+    text += calls_text(thread, kMostCalls, renderer);
+  }
+  return text;
+}
+
+std::string explain_address(uint64_t address, std::span<const std::string> logs,
+                            Symboliser& symboliser, const TextRenderer& renderer) {
+  std::vector<std::tuple<uint64_t, bool, std::string>> ranked;
+  for (const std::string& path : logs) {
+    const LogFile log(path);
+    for (const BlockRecord* nearest : blocks_around(address, log.view())) {
+      ranked.emplace_back(distance_from(*nearest, address), log.view().header().finished, path);
+      break;
+    }
+  }
+  std::ranges::sort(ranked);
+  std::string text;
+  for (size_t i = 0; i < std::min(ranked.size(), kMostProcesses); ++i) {
+    const auto& [distance, finished, path] = ranked[i];
+    // A process that died is worth a look even if another's allocations come nearer.
+    if (finished && distance > std::get<0>(ranked[0])) continue;
+    text += explain_address(address, LogFile(path).view(), symboliser, renderer);
+  }
+  return text;
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,35 @@
+// For the formats that are JSON.
+#pragma once
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace hipcheck {
+
+using Json = nlohmann::ordered_json;
+
+// Bytes that are not UTF-8, which paths and symbols may hold, become U+FFFD.
+inline std::string json_text(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <class Items, class Convert>
+Json json_array(const Items& items, const Convert& convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+// An array as text, an item to a line. Only one item at a time is a tree, which takes ten times
+// the room of its text.
+template <class Items, class Convert>
+void append_json_lines(std::string& text, const Items& items, const Convert& convert) {
+  const char* separator = "\n";
+  text += '[';
+  for (const auto& item : items) {
+    text.append(separator).append(json_text(convert(item)));
+    separator = ",\n";
+  }
+  text += ']';
+}
+
+}  // namespace hipcheck
