@@ -40,3 +40,7 @@ target_compile_definitions(hipcheck_command PRIVATE HIPCHECK_LIBRARY_FOLDER="${l
 target_link_options(hipcheck_command PRIVATE -static-libstdc++ LINKER:--gc-sections)
 # Parsing the command line is slow to compile and quick to run.
 set_source_files_properties(command/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# scripts/update-docs runs this.
+add_executable(write_reference EXCLUDE_FROM_ALL tools/write_reference.cpp)
+target_link_libraries(write_reference PRIVATE hipcheck_postmortem hipcheck_warnings)

@@ -117,8 +117,8 @@ int report_command(std::span<char*> words) {
   arguments.add_option("-o,--output", request.output, "Write here, not to stdout.")
       ->type_name("PATH");
   const CLI::Option* generate =
-      arguments
-          .add_flag("--gen-suppressions", "Print a suppressions file that hides the findings.")
+      arguments.add_flag("--gen-suppressions")
+          ->description("Print a suppressions file that hides the findings.")
           ->excludes(format_option);
   arguments.add_baseline_option(request.baseline);
   arguments.add_symbols_option(request);

@@ -21,3 +21,5 @@ foreach(folder IN LISTS folders)
   set_tests_properties(${target} PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
   include(${folder}/extra.cmake OPTIONAL)
 endforeach()
+
+target_link_libraries(unit_report PRIVATE hipcheck_postmortem harness)

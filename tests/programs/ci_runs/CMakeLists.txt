@@ -1,0 +1,1 @@
+hipcheck_program(ci_job SOURCES ci_job.cpp)
