@@ -41,3 +41,5 @@ if(TARGET softhsa)
 endif()
 file(GENERATE OUTPUT setup.json CONTENT
   "{\"hip\": \"${${newest}_major}.${${newest}_minor}\", \"device\": \"${device}\"}\n")
+
+add_subdirectory(reports)
