@@ -29,6 +29,7 @@ constinit std::atomic<pid_t> running_process{0};
 
 // Returns the status to exit with. Leaks are sought only from `orderly_exit`.
 int finish_run(int status, const CallSite* orderly_exit) {
+  if (orderly_exit && !run_has_begun()) return end_run(status);  // for require_calls
   pid_t self = getpid();
   if (!running_process.compare_exchange_strong(self, 0)) return status;
   const RunningAs own(Running::kHipcheck);

@@ -108,7 +108,7 @@ bool judge(const LaunchRequest& request, const std::string& folder, Baseline bas
   const Options& options = request.options;
   ReportBuilder builder;
   for (const std::string& path : logs_in_folder(folder)) builder.add(LogFile(path).view(), path);
-  builder.read_histories();
+  builder.read_histories(ReportBuilder::Histories::kUnfinished);
   builder.hide_known(std::move(baseline));
   const Report& report = builder.finish();
   if (!request.ctest_log.empty()) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "report/findings/block_words.h"
 #include "report/formats/formats.h"
 #include "report/postmortem/log_file.h"
 #include "report/support/pages.h"
@@ -55,13 +56,6 @@ std::vector<const BlockRecord*> blocks_around(uint64_t address, const LogView& l
   return found;
 }
 
-std::string position_text(const BlockRecord& block, uint64_t address) {
-  if (address == block.base) return "the start of";
-  if (block.contains(address)) return bytes_text(address - block.base) + " into";
-  if (address < block.base) return bytes_text(block.base - address) + " before";
-  return bytes_text(address - block.base - block.size) + " past the end of";
-}
-
 }  // namespace
 
 uint64_t parse_address(std::string_view text) {
@@ -95,9 +89,10 @@ std::string explain_address(uint64_t address, const LogView& log, Symboliser& sy
   if (is_page(address)) text += "  starts a page; a fault may have been anywhere in that page\n";
   for (const BlockRecord* block : blocks) {
     const Allocation allocation = describe_allocation(*block, log, symboliser);
-    text += fmt::format("  is {} a {} {} at {}\n", position_text(*block, address),
-                        allocation.live ? "live" : "freed", printable(allocation.description),
-                        hex(allocation.base));
+    text +=
+        fmt::format("  {} at {}, {}\n",
+                    locate(address, block->base, block->size, printable(allocation.description)),
+                    hex(allocation.base), allocation.live ? "still live" : "no longer live");
     for (const Place& place : allocation.places) text += renderer.place(place);
   }
   if (process.finished) return text;

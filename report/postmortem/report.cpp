@@ -106,9 +106,11 @@ void ReportBuilder::add_finding(const EventRecord& event, const LogView& log) {
   if (log.header().rank >= 0) finding.ranks.push_back(log.header().rank);
 }
 
-void ReportBuilder::read_histories() {
+void ReportBuilder::read_histories(Histories which) {
   std::vector<Process*> chosen;
-  for (Process& process : report_.processes) chosen.push_back(&process);
+  for (Process& process : report_.processes) {
+    if (!process.finished || which == Histories::kAny) chosen.push_back(&process);
+  }
   std::ranges::stable_sort(chosen, std::greater(), [](const Process* process) {
     return std::pair(!process->finished, process->peak_bytes);
   });

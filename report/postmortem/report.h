@@ -47,7 +47,8 @@ class ReportBuilder {
   // Only a finding that no earlier log had is symbolised.
   void add(const LogView& log, const std::string& path);
   // Of a few processes: those that did not finish, then those that used the most memory.
-  void read_histories();
+  enum class Histories : bool { kUnfinished, kAny };
+  void read_histories(Histories which = Histories::kAny);
   void suppress(const Suppressions& suppressions);
   void hide_known(Baseline baseline);
   void promote_warnings();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/support/text.h"
 #include "report/symbols/module_symbols.h"
 
 namespace hipcheck {
@@ -15,6 +16,17 @@ bool is_hip_wrapper(const Frame* frame) {
   return has(frame->function, "__device_stub__") ||
          (has(frame->file, "/hip/hip_") || has(frame->file, "/hip/amd_detail/")) ||
          (frame->file.empty() && frame->function.starts_with("hipError_t hip"));
+}
+
+// A thread's stack ends in two frames of the C library, and the first thread's then in _start.
+// They say nothing, and the library's debug information is slow to read.
+std::span<const CodeAddress> without_start_up(std::span<const CodeAddress> addresses) {
+  const auto in_libc = [&](size_t from_end) {
+    return from_end < addresses.size() &&
+           base_name(addresses[addresses.size() - from_end].module.path).starts_with("libc.so");
+  };
+  if (!in_libc(2)) return addresses;
+  return addresses.first(addresses.size() - (in_libc(1) ? 2 : in_libc(3) ? 3 : 0));
 }
 
 }  // namespace
@@ -34,7 +46,7 @@ ModuleSymbols& Symboliser::module(const ModuleIdentity& identity) {
 
 Stack Symboliser::stack(std::span<const CodeAddress> addresses) {
   Stack stack;
-  for (const CodeAddress& address : addresses) {
+  for (const CodeAddress& address : without_start_up(addresses)) {
     for (const Frame& frame : module(address.module).frames_at(address.offset)) {
       stack.push_back(&frame);
     }

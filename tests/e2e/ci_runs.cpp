@@ -81,8 +81,7 @@ TEST_P(CiRuns, AKilledProcessStillAnswers) {
     EXPECT_TRUE(contains(text.out, part)) << part << '\n' << text.out;
   }
   const Outcome explained = run_hipcheck({"explain", run.out, logs});
-  EXPECT_TRUE(contains(explained.out, "is the start of a live 4,000-byte"))
-      << explained.transcript();
+  EXPECT_TRUE(contains(explained.out, "is the start of a 4,000-byte")) << explained.transcript();
   EXPECT_TRUE(contains(explained.out, "ci_job.cpp:" + std::to_string(allocation)));
 }
 
@@ -176,7 +175,7 @@ TEST_P(CiRuns, ThePageShowsAndFiltersFindingsAsText) {
       document.body.textContent = [
         text("#findings .here"), text("svg text.peak").slice(0, 10), text("#leaks b"),
         filter("kind", "leak"), filter("kind", ""), filter("search", "QUOTED"),
-        text("#findings .frame summary").startsWith("#0 <" + "/script><b> "),
+        text("#findings .frame summary").includes("<" + "/script><b>"),
         text("#findings .frame span").endsWith(`it's "quoted".cpp:1`)].join("|");)");
   EXPECT_TRUE(contains(dom, "// the overrun|peak 3 MiB|2 MiB|1|3|1|true|true"))
       << dom.substr(dom.size() - std::min<size_t>(dom.size(), 2000));

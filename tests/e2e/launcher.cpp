@@ -45,6 +45,10 @@ TEST(Launcher, SaysWhenNothingWasChecked) {
   EXPECT_EQ(run_hipcheck({"--require-calls", "true"}).exit_code, kErrorExitCode);
 }
 
+TEST(Launcher, IsNotNeededToRequireCalls) {
+  EXPECT_EQ(run_checked({{"true"}}, "require_calls=1").exit_code, kErrorExitCode);
+}
+
 TEST(Launcher, NamesWhatIsWrongBeforeItRunsAnything) {
   const std::pair<Strings, const char*> cases[] = {
       {{"--gaurd-pages", "echo"}, "unknown option '--gaurd-pages'; did you mean '--guard-pages'?"},

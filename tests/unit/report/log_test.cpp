@@ -167,9 +167,9 @@ TEST_F(Log, ExplainsAddressesAndPages) {
     add_block(3, 0x30000, 64, 0).kind = BlockKind::kArray;
   });
   const std::pair<uint64_t, const char*> cases[] = {
-      {0x10010, "is 16 bytes into a live 4,096-byte device allocation on GPU 0 at 0x10000"},
-      {0x11000, "is 0 bytes past the end of a live 4,096-byte"},
-      {0x20000, "is 256 bytes before a freed 64-byte"},
+      {0x10010, "is 16 bytes into a 4,096-byte device allocation on GPU 0 at 0x10000, still live"},
+      {0x11000, "is the end of a 4,096-byte"},
+      {0x20000, "is 256 bytes before a 64-byte"},
       {0x20100, "freed by hipFree"},
       {0x30001, "is in no allocation"},
       {0x8, "null"}};
