@@ -54,6 +54,46 @@
   X(hipDrvMemcpy3D, Checked, copy_described<AnyDrvMemcpy3D>) \
   X(hipDrvMemcpy3DAsync, Checked, copy_described_async<AnyDrvMemcpy3D>)
 
+#define HIPCHECK_ARRAY_ENTRY_POINTS(X) \
+  X(hipMallocArray, Checked, allocate_array) \
+  X(hipMalloc3DArray, Checked, allocate_3d_array) \
+  X(hipArrayCreate, Checked, create_2d_array) \
+  X(hipArray3DCreate, Checked, create_3d_array) \
+  X(hipFreeArray, Checked, free_array) \
+  X(hipArrayDestroy, Checked, free_array) \
+  X(hipArrayGetDescriptor, Checked, describe_array) \
+  X(hipArray3DGetDescriptor, Checked, describe_array) \
+  X(hipGetChannelDesc, Checked, describe_array) \
+  X(hipArrayGetInfo, Checked, get_array_info) \
+  X(hipMallocMipmappedArray, Checked, allocate_mipmap) \
+  X(hipMipmappedArrayCreate, Checked, create_mipmap) \
+  X(hipFreeMipmappedArray, Checked, free_mipmap) \
+  X(hipMipmappedArrayDestroy, Checked, free_mipmap) \
+  X(hipGetMipmappedArrayLevel, Checked, get_level) \
+  X(hipMipmappedArrayGetLevel, Checked, get_level) \
+  X(hipMipmappedArrayGetMemoryRequirements, Checked, get_mipmap_requirements)
+
+#define HIPCHECK_COPY_ARRAY_ENTRY_POINTS(X) \
+  X(hipMemcpy2DToArray, Checked, copy_2d_to_array) \
+  X(hipMemcpy2DToArray_spt, Checked, copy_2d_to_array) \
+  X(hipMemcpy2DToArrayAsync, Checked, copy_2d_to_array_on<Blocking::kAsync>) \
+  X(hipMemcpy2DToArrayAsync_spt, Checked, copy_2d_to_array_on<Blocking::kAsync>) \
+  X(hipMemcpy2DFromArray, Checked, copy_2d_from_array) \
+  X(hipMemcpy2DFromArray_spt, Checked, copy_2d_from_array) \
+  X(hipMemcpy2DFromArrayAsync, Checked, copy_2d_from_array_on<Blocking::kAsync>) \
+  X(hipMemcpy2DFromArrayAsync_spt, Checked, copy_2d_from_array_on<Blocking::kAsync>) \
+  X(hipMemcpy2DArrayToArray, Checked, copy_2d_between_arrays) \
+  X(hipMemcpyToArray, Checked, copy_to_array) \
+  X(hipMemcpyFromArray, Checked, copy_from_array) \
+  X(hipMemcpyFromArray_spt, Checked, copy_from_array) \
+  X(hipMemcpyHtoA, Checked, copy_row_in<Side::kHost>) \
+  X(hipMemcpyDtoA, Checked, copy_row_in<Side::kDevice>) \
+  X(hipMemcpyHtoAAsync, Checked, copy_row_in_on<Side::kHost, Blocking::kAsync>) \
+  X(hipMemcpyAtoH, Checked, copy_row_out<Side::kHost>) \
+  X(hipMemcpyAtoD, Checked, copy_row_out<Side::kDevice>) \
+  X(hipMemcpyAtoHAsync, Checked, copy_row_out_on<Side::kHost, Blocking::kAsync>) \
+  X(hipMemcpyAtoA, Checked, copy_row_between_arrays)
+
 #define HIPCHECK_FILL_ENTRY_POINTS(X) \
   X(hipMemset, Checked, fill<kBytes>) \
   X(hipMemset_spt, Checked, fill<kBytes>) \
@@ -155,6 +195,8 @@
   HIPCHECK_ALLOCATION_ENTRY_POINTS(X) \
   HIPCHECK_COPY_1D_ENTRY_POINTS(X) \
   HIPCHECK_COPY_2D_3D_ENTRY_POINTS(X) \
+  HIPCHECK_ARRAY_ENTRY_POINTS(X) \
+  HIPCHECK_COPY_ARRAY_ENTRY_POINTS(X) \
   HIPCHECK_FILL_ENTRY_POINTS(X) \
   HIPCHECK_STREAM_ENTRY_POINTS(X) \
   HIPCHECK_EVENT_ENTRY_POINTS(X) \

@@ -282,6 +282,14 @@ RULE(ArrayShape, "array-shape", InvalidArgument, Error,
      "the device's limits.",
      "hipMalloc3DArray(&a, &desc, make_hipExtent(0, 64, 64), 0);",
      "Give the extent in elements, with 0 only for the dimensions that the array does not have.")
+RULE(PartialArrayCopy, "partial-array-copy", InvalidArgument, Error,
+     "hipMemcpyToArray or hipMemcpyFromArray is asked for a part of an array.",
+     "The runtime divides the count by the array's full height to get the width of a row. Unless "
+     "the count covers the whole array, a smaller rectangle moves, or nothing does, and the call "
+     "still succeeds.",
+     "hipMallocArray(&a, &float_desc, 64, 64);\n"
+     "hipMemcpyToArray(a, 0, 0, h, 64 * 32 * sizeof(float), hipMemcpyHostToDevice);",
+     "Use hipMemcpy2DToArray or hipMemcpy2DFromArray, which take the rectangle.")
 RULE(NullArgument, "null-argument", InvalidArgument, Error,
      "A descriptor or result pointer is null.",
      "The call must read or write through this argument.",

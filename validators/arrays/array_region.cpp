@@ -17,6 +17,10 @@ void add_array_details(Finding& finding, const Endpoint& end, Block array) {
   add_provenance(finding, *array);
 }
 
+std::string past_end_message(const Endpoint& end, bool write) {
+  return fmt::format("{} past the end of {}", write ? "writes" : "reads", end.names->memory);
+}
+
 struct Axis {
   const char* offset_name;
   uint64_t offset;
@@ -31,7 +35,7 @@ struct Axis {
 std::optional<uint32_t> check_array_elements(Check& check, const Transfer& transfer) {
   const auto array_of = [&](const Endpoint& end) {
     if (!end.is_array) return Block();
-    const Block array = require_handle(check, BlockKind::kArray, end.address, end.names->memory);
+    const Block array = require_array(check, end.address, end.names->memory);
     if (end.address == 0) blame_unseen_handle(check);
     return array && shape_of(array).element_bytes != 0 ? array : Block();
   };
@@ -50,6 +54,36 @@ std::optional<uint32_t> check_array_elements(Check& check, const Transfer& trans
   return shape_of(dst ? dst : src).element_bytes;
 }
 
+std::optional<Extent> check_counted_copy(Check& check, const Endpoint& end, uint64_t count,
+                                         bool write) {
+  const Block array = registry().find_handle(end.address);
+  if (!array || array->kind != BlockKind::kArray || !array->is_live() || count == 0 ||
+      shape_of(array).element_bytes == 0) {
+    return Extent{count};
+  }
+  const Extent size = shape_of(array).size();
+  const uint64_t row = size.width * shape_of(array).element_bytes, whole = row * size.height;
+  if (count == whole) return Extent{row, size.height};
+  const auto start = multiply_add(end.origin.y, row, end.origin.x);
+  const bool is_inside = start && fits(*start, count, whole);
+  check.report(
+      is_inside ? Rule::kPartialArrayCopy : Rule::kArrayRegionPastEnd, [&](Finding& finding) {
+        if (is_inside) {
+          finding.message = fmt::format(
+              "asks for {} of {}, but the runtime moves {} of {}", grouped(count),
+              bytes_text(whole), counted(count / row, "row"), bytes_text(count / size.height));
+        } else {
+          finding.message = past_end_message(end, write);
+          finding.details.push_back(
+              {"needs", fmt::format("hOffset {} x {} + wOffset {} + count {}, but there are {}",
+                                    grouped(end.origin.y), grouped(row), grouped(end.origin.x),
+                                    grouped(count), bytes_text(whole))});
+        }
+        add_array_details(finding, end, array);
+      });
+  return std::nullopt;
+}
+
 std::optional<Region> check_array_region(Check& check, const Transfer& transfer,
                                          const Endpoint& end, Extent extent) {
   const Block array = registry().find_handle(end.address);
@@ -65,15 +99,14 @@ std::optional<Region> check_array_region(Check& check, const Transfer& transfer,
   const ExtentNames& names = *transfer.names;
   const Axis axes[] = {
       {"x", end.origin.x, names.width, extent.width / unit, size.width * element / unit,
-       unit == 1 && !transfer.counts_array_elements ? "byte" : "element"},
+       transfer.counts_array_elements ? "element" : "byte"},
       {"y", end.origin.y, names.height ? names.height : "height", extent.height, size.height,
        "row"},
       {"z", end.origin.z, names.depth ? names.depth : "depth", extent.depth, size.depth, "slice"}};
   for (const Axis& axis : axes) {
     if (fits(axis.offset, axis.count, axis.size)) continue;
     check.report(Rule::kArrayRegionPastEnd, [&](Finding& finding) {
-      finding.message = fmt::format("{} past the end of {}",
-                                    &end == &transfer.dst ? "writes" : "reads", end.names->memory);
+      finding.message = past_end_message(end, &end == &transfer.dst);
       finding.details.push_back(
           {"needs", fmt::format("{} {} + {} {}, but there {} {}", axis.offset_name,
                                 grouped(axis.offset), axis.count_name, grouped(axis.count),

@@ -5,25 +5,30 @@
 #include <algorithm>
 
 #include "report/support/words.h"
+#include "validators/registry/block_text.h"
+#include "validators/registry/handles.h"
 
 namespace hipcheck {
 namespace {
 
-struct Shapes {
-  SegmentedArray<ArrayShape> by_block;
+struct Array {
+  ArrayShape shape;
+  BlockRef owner;
 };
 
-uint64_t bytes_of(const ArrayShape& shape) {
-  constexpr uint32_t kMaxLevels = 64;
-  uint64_t bytes = 0;
-  for (uint32_t number = 0; number < std::min(shape.levels, kMaxLevels); ++number) {
-    const Extent size = shape.level(number).size();
-    bytes += size.width * size.height * size.depth * shape.element_bytes;
-  }
-  return bytes;
-}
+Array& array_of(Block block) { return per_process<SegmentedArray<Array>>().at(block.id()); }
 
 }  // namespace
+
+uint64_t ArrayShape::bytes() const {
+  constexpr uint32_t kMaxLevels = 64;
+  uint64_t sum = 0;
+  for (uint32_t number = 0; number < std::min(levels, kMaxLevels); ++number) {
+    const Extent size = level(number).size();
+    sum += size.width * size.height * size.depth * element_bytes;
+  }
+  return sum;
+}
 
 ArrayShape ArrayShape::level(uint32_t number) const {
   const auto halved = [&](uint64_t size) {
@@ -33,23 +38,48 @@ ArrayShape ArrayShape::level(uint32_t number) const {
            layered ? elements.depth : halved(elements.depth)},
           element_bytes,
           1,
-          layered};
+          layered,
+          allows_surfaces};
 }
 
 Block add_array(Check& check, BlockKind kind, uint64_t handle, const ArrayShape& shape,
-                Block parent) {
+                Block owner) {
+  const bool is_view = owner && kind == BlockKind::kArray;
   const Block array = registry().add(check.thread, check.origin,
                                      {.kind = kind,
                                       .base = handle,
-                                      .size = parent ? 0 : bytes_of(shape),
-                                      .device = check.device(),
-                                      .flags = static_cast<uint16_t>(parent ? kLeakIgnored : 0),
-                                      .parent = parent.id()});
-  per_process<Shapes>().by_block.at(array.id()) = shape;
+                                      .size = owner ? 0 : shape.bytes(),
+                                      .device = owner ? owner->device : check.device(),
+                                      .flags = static_cast<uint16_t>(is_view ? kLeakIgnored : 0),
+                                      .parent = owner.id()});
+  array_of(array) = {shape, BlockRef(owner)};
   return array;
 }
 
-const ArrayShape& shape_of(Block array) { return per_process<Shapes>().by_block.at(array.id()); }
+const ArrayShape& shape_of(Block array) { return array_of(array).shape; }
+
+Block require_array(Check& check, uint64_t handle, const char* name) {
+  const Block array = require_handle(check, BlockKind::kArray, handle, name);
+  // The runtime keeps the memory for as long as the view exists, but does not promise to.
+  if (const Block owner = array ? array_of(array).owner.get() : Block();
+      owner && !owner->is_live()) {
+    check.report(Rule::kStaleHandle, Severity::kWarning, [&](Finding& finding) {
+      finding.message = fmt::format("{} is part of {} that was destroyed", name, describe(*owner));
+      add_provenance(finding, *owner);
+    });
+  }
+  return array;
+}
+
+void check_level(Check& check, Block mipmap, uint32_t level) {
+  const uint32_t levels = shape_of(mipmap).levels;
+  if (level < levels) return;
+  check.report(Rule::kArrayRegionPastEnd, [&](Finding& finding) {
+    finding.message = fmt::format("asks for level {} of an array with {}, counted from 0", level,
+                                  counted(levels, "level"));
+    add_provenance(finding, *mipmap);
+  });
+}
 
 std::string describe(const ArrayShape& shape) {
   std::string text = grouped(shape.elements.width);

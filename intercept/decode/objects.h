@@ -1,0 +1,28 @@
+// The steps that all objects behind a handle share.
+#pragma once
+#include "intercept/call/call.h"
+#include "validators/memory/release.h"
+#include "validators/registry/handles.h"
+
+namespace hipcheck {
+
+// Forwards a call that stores a new handle. Returns its record, or nothing if the call failed.
+inline Block create_object(Call& call, const Handle* result, const char* name, NewBlock object) {
+  call.require_pointer(result, name);
+  if (!call.forward() || !result || *result == 0) return {};
+  object.base = *result;
+  call.note(CallRecord::Shape::kAllocate, object.base, 0, object.size);
+  return registry().add(call.thread, call.origin, object);
+}
+
+// Forwards a call that destroys an object, and in doing so waits for its device or not.
+inline void destroy_object(Call& call, BlockKind kind, Handle handle, const char* name, Wait wait) {
+  call.note(CallRecord::Shape::kRelease, handle);
+  const Block object = check_destruction(call, kind, handle, name);
+  const int device = object ? object->device : call.device();
+  if (release_around(call, object, name, call.forwarder()) && handle && wait != Wait::kNone) {
+    ordering().host_waited_for_device(device, wait);
+  }
+}
+
+}  // namespace hipcheck
