@@ -41,7 +41,7 @@ class CacheTable {
  private:
   size_t mask_ = 511;
   size_t used_ = 0;
-  std::array<Entry, kMostSlots> slots_;
+  alignas(64) std::array<Entry, kMostSlots> slots_;
 };
 
 }  // namespace hipcheck

@@ -20,7 +20,7 @@
 namespace hipcheck {
 namespace {
 
-// About 3.6 MB of address space, of which a typical thread touches 50 KB.
+// About 4 MB of address space, of which a typical thread touches 50 KB.
 struct ThreadCache {
   uint64_t code_version;
   uintptr_t frame_pointer;  // the call site's, here so that it is read like a saved one
@@ -114,7 +114,8 @@ StackId walk_and_remember(const CallSite& site) {
   const auto [frames, readings] = cache.walker.walk(site.return_address, site.stack_pointer,
                                                     &cache.frame_pointer, options().num_callers);
   const StackId stack = intern_stack(frames);
-  if (stack != 0) cache.known.add(site.return_address, site.stack_pointer, readings, stack);
+  if (stack != 0)
+    cache.known.add(site.return_address, site.stack_pointer, readings, cache.walker, stack);
   return stack;
 }
 

@@ -15,46 +15,65 @@ namespace hipcheck {
 class KnownStacks {
  public:
   // Returns 0 for a stack not seen before.
-  StackId find(uintptr_t return_address, uintptr_t stack_pointer) {
+  [[gnu::always_inline]] StackId find(uintptr_t return_address, uintptr_t stack_pointer) {
+    uint64_t twins_seen = 0;
     const Node* node = hops_.slot_for({stack_pointer, return_address}).to;
     while (node) {
       uintptr_t seen = 0;
-#pragma GCC unroll 8
-      for (; (seen = *node->address) == node->value; ++node) {
+#pragma GCC unroll 4
+      for (; node->accepts(seen = *node->address, twins_seen); ++node) {
       }
-      if (node->address == &kEnd) return static_cast<StackId>(node->value);
-      node = seen == node->other_value && node->other
-                 ? node->other
-                 : hops_.slot_for({reinterpret_cast<uintptr_t>(node), seen}).to;
+      if (node->address == &kEnd) {
+        return twins_seen ? hops_.slot_for({key_of(node), twins_seen}).stack : node->value >> 1;
+      }
+      node = hops_.slot_for({key_of(node), seen}).to;
     }
     return 0;
   }
 
+  // `readings` are those of the walker's last walk.
   void add(uintptr_t return_address, uintptr_t stack_pointer, std::span<const Reading> readings,
-           StackId stack);
+           StackWalker& walker, StackId stack);
   void clear();
 
  private:
-  // One reading. The walk that first made it goes on in the next node, the second to pass here in
-  // `other`, and later ones by a Hop.
+  // One reading. A twin is a second return address after which a walk goes on in the same way, as
+  // two calls in one function do. It costs a bit instead of a hop, which is hard to predict.
   struct Node {
     const uintptr_t* address;
     uintptr_t value;
-    uintptr_t other_value;
-    Node* other;
+    uintptr_t twin_difference;
+    uint64_t twin_bit;
+
+    bool accepts(uintptr_t seen, uint64_t& twins_seen) const {
+      if (twin_bit == 0) [[likely]]
+        return seen == value;
+      const uintptr_t difference = seen ^ value;
+      const uint64_t if_different = -uint64_t{difference != 0};
+      if (difference != (twin_difference & if_different)) return false;
+      twins_seen |= twin_bit & if_different;
+      return true;
+    }
   };
 
+  // The key is a stack pointer and a return address at a root, a Node and the value seen there at
+  // a fork, and the last Node and the twins seen at a stack.
   struct Hop {
     struct Key {
-      uintptr_t from;  // the Node that differed, or at the root the stack pointer
+      uintptr_t from;
       uintptr_t seen;
       uint64_t hash() const { return from * 9 + seen; }
       bool operator==(const Key&) const = default;
     } key;
     Node* to;
+    StackId stack;
+    uint32_t twins_below_root;
   };
 
-  // A walk's last Node reads this word. It never matches, because its value is the stack's id.
+  static uintptr_t key_of(const Node* node) { return reinterpret_cast<uintptr_t>(node); }
+
+  // A walk's last Node reads this word and never matches: its value is odd. The other bits of the
+  // value are the stack in which no twin is seen.
   static constexpr uintptr_t kEnd = 0;
 
   size_t nodes_used_ = 0;

@@ -41,6 +41,10 @@ inline bool StackWalker::is_readable(uintptr_t address) {
   return known == page;
 }
 
+bool StackWalker::go_on_alike(uintptr_t first, uintptr_t second) {
+  return first != 0 && second != 0 && rule_for(first) == rule_for(second);
+}
+
 StackWalker::Walk StackWalker::walk(uintptr_t return_address, uintptr_t stack_pointer,
                                     const uintptr_t* frame_pointer, size_t depth) {
   size_t frame_count = 0;
@@ -76,6 +80,7 @@ StackWalker::Walk StackWalker::walk(uintptr_t return_address, uintptr_t stack_po
     if (!read(locate(rule.return_slot_base, rule.return_slot_offset), return_address)) break;
     // Readers of a stack look one byte back for the call; an interrupted instruction is itself it.
     if (rule.is_signal_frame()) ++return_address;
+    readings_[reading_count - 1].is_return_address = !rule.is_signal_frame();
     if (rule.fp_slot_base != Base::kUnchanged) {
       fp_slot =
           rule.fp_slot_base == Base::kNone ? 0 : locate(rule.fp_slot_base, rule.fp_slot_offset);

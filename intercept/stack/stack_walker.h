@@ -12,6 +12,7 @@ namespace hipcheck {
 struct Reading {
   const uintptr_t* address;
   uintptr_t value;
+  bool is_return_address;
 };
 
 // Walks one thread's stack. A frame that has no unwind rule, or that the program has overwritten,
@@ -31,6 +32,9 @@ class StackWalker {
   // The result is valid until the next walk.
   Walk walk(uintptr_t return_address, uintptr_t stack_pointer, const uintptr_t* frame_pointer,
             size_t depth);
+
+  // Whether a walk reads the same words after either return address.
+  bool go_on_alike(uintptr_t first, uintptr_t second);
 
   void forget_code() { rules_.clear(); }
   void forget_stack_memory() { readable_pages_.fill(0); }

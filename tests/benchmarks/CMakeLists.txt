@@ -11,7 +11,7 @@ target_include_directories(benchmark_flags INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(benchmark_flags INTERFACE hipcheck_warnings ${newest}_headers Threads::Threads)
 
 add_library(benchmark_kernels STATIC)
-add_hip_object(benchmark_kernels ${newest} kernels.hip)
+add_hip_object(benchmark_kernels ${newest} kernels.hip -g0)
 set_target_properties(benchmark_kernels PROPERTIES LINKER_LANGUAGE CXX)
 
 add_library(benchmark_code OBJECT worker.cpp workloads.cpp)
