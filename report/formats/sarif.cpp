@@ -1,6 +1,7 @@
 // SARIF 2.1.0, within what GitHub's code scanning requires and shows.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "report/formats/formats.h"
@@ -66,6 +67,7 @@ class ResultWriter {
       related.back()["id"] = related.size();
       text += fmt::format("\n[{}]({})", title, related.size());
     }
+    std::reverse(steps.begin(), steps.end());  // findings give the latest place first
     const Frame* frame = presentation_.main_frame(finding);
     steps.emplace_back()["location"] = location(frame, literal(finding.message));
 

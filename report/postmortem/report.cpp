@@ -37,6 +37,14 @@ std::string code_identity(const EventRecord& event, const LogView& log) {
   return key;
 }
 
+// A leak's message is that of the first process to have it.
+void update_total(ResolvedFinding& leak) {
+  constexpr const char* kLabel = "total";
+  if (leak.details.empty() || leak.details.back().label != kLabel) leak.details.push_back({kLabel});
+  leak.details.back().text = fmt::format("{} in {}, over all processes", bytes_text(leak.bytes),
+                                         counted(leak.count, "block"));
+}
+
 std::string unfinished_remark(const std::vector<Process>& processes) {
   std::vector<int32_t> ranks;
   size_t count = 0;
@@ -103,6 +111,7 @@ void ReportBuilder::add_finding(const EventRecord& event, const LogView& log) {
   ResolvedFinding& finding = report_.findings[position];
   finding.count += event.count;
   finding.bytes += event.bytes;
+  if (finding.kind == kLeakKind) update_total(finding);
   if (log.header().rank >= 0) finding.ranks.push_back(log.header().rank);
 }
 

@@ -99,6 +99,19 @@ TEST_P(CiRuns, ALogIsSymbolisedElsewhereByBuildId) {
   EXPECT_TRUE(contains(found.out, "ci_job.cpp:") && !contains(found.out, "no longer")) << found.out;
 }
 
+TEST_P(CiRuns, DebugInformationMayBeKeptApart) {
+  const std::string line = "overrun(bool)  tests/programs/ci_runs/ci_job.cpp:" +
+                           std::to_string(line_of(kSource, "// the overrun"));
+  const std::string stripped = folder.file("stripped");
+  const std::string debug = folder.file("stripped.dbg");
+  run({{"objcopy", "--only-keep-debug", "--compress-debug-sections", job(), debug}});
+  run({{"objcopy", "--strip-all", "--add-gnu-debuglink", debug, job(), stripped}});
+  for (const std::string& program : {stripped, runtime().program("ci_job_split_dwarf")}) {
+    const Outcome outcome = launch({"--strip-path-prefix", source_path(""), program, "overrun"});
+    EXPECT_TRUE(contains(outcome.err, line)) << outcome.transcript();
+  }
+}
+
 TEST_P(CiRuns, ABaselineFailsOnlyOnWhatIsNew) {
   launch({job(), "overrun"});
   const std::string old = folder.file("old.json");

@@ -191,6 +191,20 @@ TEST_F(Log, MergesRanks) {
   EXPECT_TRUE(contains(text, "SUMMARY: 1 error,")) << text;
 }
 
+TEST_F(Log, AddsUpTheLeaksOfProcesses) {
+  for (int i = 0; i < 3; ++i) {
+    record([] {
+      begin();
+      report({Rule::kMemoryLeak, Severity::kError, kMalloc, here()}, [](Finding& leak) {
+        leak.count = 2;
+        leak.bytes = 500;
+      });
+    });
+  }
+  const std::string text = as_text(*Merged(folder.path()).report, {});
+  EXPECT_EQ(occurrences(text, "total  1,500 bytes in 6 blocks, over all processes"), 1U) << text;
+}
+
 TEST_F(Log, OfAnotherKindIsRefusedWithTheCause) {
   std::string newer = read_file(kFixture);
   newer[offsetof(LogHeader, version)] = 9;
