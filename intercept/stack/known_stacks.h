@@ -20,8 +20,8 @@ class KnownStacks {
     const Node* node = hops_.slot_for({stack_pointer, return_address}).to;
     while (node) {
       uintptr_t seen = 0;
-#pragma GCC unroll 4
-      for (; node->accepts(seen = *node->address, twins_seen); ++node) {
+      const auto step = [&] { return node->accepts(seen = *node->address, twins_seen) && ++node; };
+      while (step() && step() && step() && step()) {  // compilers do not unroll it themselves
       }
       if (node->address == &kEnd) {
         return twins_seen ? hops_.slot_for({key_of(node), twins_seen}).stack : node->value >> 1;
@@ -46,8 +46,9 @@ class KnownStacks {
     uint64_t twin_bit;
 
     bool accepts(uintptr_t seen, uint64_t& twins_seen) const {
-      if (twin_bit == 0) [[likely]]
+      if (twin_bit == 0) [[likely]] {
         return seen == value;
+      }
       const uintptr_t difference = seen ^ value;
       const uint64_t if_different = -uint64_t{difference != 0};
       if (difference != (twin_difference & if_different)) return false;

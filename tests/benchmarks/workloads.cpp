@@ -55,7 +55,10 @@ template <size_t kCount, size_t kBytes>
 void prepare_device_blocks(Work& work) {
   prepare_lanes(work);
   work.blocks.resize(kCount);
-  for (void*& block : work.blocks) block = device_block(kBytes);
+  for (void*& block : work.blocks) {
+    block = device_block(kBytes);
+    require(hipMemsetAsync(block, 0, kBytes, work.lanes[0].stream));
+  }
 }
 
 template <size_t kCount>

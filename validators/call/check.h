@@ -25,7 +25,7 @@ class Check {
       : origin(origin), site(site), thread(thread), runtime(runtime) {}
 
   // `other` tells apart findings of one rule at one place, as the other side of a race does.
-  void report(Rule rule, Severity severity, Describe describe, StackId other = 0);
+  [[gnu::cold]] void report(Rule rule, Severity severity, Describe describe, StackId other = 0);
   void report(Rule rule, Describe describe) { report(rule, default_severity(rule), describe); }
 
   // Reports null-argument unless `pointer` is set, which it returns.
@@ -65,7 +65,7 @@ class Check {
   } unseen_handle;
 
  private:
-  void report_null(const char* name);
+  [[gnu::cold]] void report_null(const char* name);
 
   bool explained_ = false;
   std::optional<Rule> error_;
