@@ -1,5 +1,6 @@
 #include "intercept/abi/copies.h"
 #include "intercept/call/export.h"
+#include "intercept/deep/guarded_memory.h"
 #include "validators/memory/place.h"
 #include "validators/memory/registration.h"
 #include "validators/memory/release.h"
@@ -38,17 +39,39 @@ Block allocate(Call& call, const Address* result, NewBlock block) {
   return record_block(call, block);
 }
 
+// Returns whether the call has been answered with guarded memory.
+bool guard(Call& call, Address* result, const NewBlock& wanted, unsigned flags = 0) {
+  const Block block = result ? allocate_guarded(call, wanted, flags) : Block();
+  if (block) *result = block->base;
+  return static_cast<bool>(block);
+}
+
+bool guard_rows(Call& call, Address* result, uint64_t* pitch, hip::Extent extent) {
+  if (!guards_allocations() || !pitch || is_negative(extent.width)) return false;
+  const int alignment =
+      call.runtime.attribute(call.device(), DeviceAttribute::kTexturePitchAlignment).value_or(0);
+  const auto rows = multiply_add(extent.height, extent.depth);
+  if (alignment <= 0 || !rows) return false;
+  const uint64_t row = round_up(extent.width, alignment);
+  const uint64_t size = multiply_add(row, *rows).value_or(0);
+  if (!guard(call, result, {BlockKind::kDevice, 0, size, call.device(), row})) return false;
+  *pitch = row;
+  return true;
+}
+
 void allocate_device(Call& call, Address* result, uint64_t size) {
-  allocate(call, result, {.kind = BlockKind::kDevice, .size = size, .device = call.device()});
+  const NewBlock block{.kind = BlockKind::kDevice, .size = size, .device = call.device()};
+  if (!guards_allocations() || !guard(call, result, block)) allocate(call, result, block);
 }
 
 void allocate_with_flags(Call& call, Address* result, uint64_t size, unsigned flags) {
   constexpr unsigned kSignalMemory = 2;
-  allocate(call, result,
-           {.kind = BlockKind::kDevice,
-            .size = size,
-            .device = call.device(),
-            .flags = static_cast<uint16_t>(flags ? kFineGrained : 0)});
+  const NewBlock block{.kind = BlockKind::kDevice,
+                       .size = size,
+                       .device = call.device(),
+                       .flags = static_cast<uint16_t>(flags ? kFineGrained : 0)};
+  if (guards_allocations() && flags != kSignalMemory && guard(call, result, block, flags)) return;
+  allocate(call, result, block);
   if (call.status() == hip::kErrorOutOfMemory) return;
   call.blame(flags == kSignalMemory && size != 8, "sizeBytes", size, "must be 8 for signal memory");
   call.blame(flags != 0, "flags", flags, "is not a kind of device memory");
@@ -79,20 +102,26 @@ void allocate_rows(Call& call, const Address* result, const uint64_t* pitch, hip
 
 void allocate_pitched(Call& call, Address* result, uint64_t* pitch, uint64_t width,
                       uint64_t height) {
-  allocate_rows(call, result, pitch, {width, height, 1});
+  const hip::Extent extent{width, height, 1};
+  if (!guard_rows(call, result, pitch, extent)) allocate_rows(call, result, pitch, extent);
 }
 
 void allocate_pitched_elements(Call& call, Address* result, uint64_t* pitch, uint64_t width,
                                uint64_t height, unsigned element) {
-  allocate_pitched(call, result, pitch, width, height);
+  const bool is_valid = element == 4 || element == 8 || element == 16;
+  const hip::Extent extent{width, height, 1};
+  if (is_valid && guard_rows(call, result, pitch, extent)) return;
+  allocate_rows(call, result, pitch, extent);
   call.blame(width == 0, "widthInBytes", width, "must be positive");
   call.blame(height == 0, "height", height, "must be positive");
-  call.blame(element != 4 && element != 8 && element != 16, "elementSizeBytes", element,
-             "is not 4, 8 or 16");
+  call.blame(!is_valid, "elementSizeBytes", element, "is not 4, 8 or 16");
 }
 
 void allocate_3d(Call& call, hip::PitchedPtr* result, hip::Extent extent) {
-  if (call.require_pointer(result, "pitchedDevPtr")) {
+  if (!call.require_pointer(result, "pitchedDevPtr")) return;
+  if (guard_rows(call, &result->ptr, &result->pitch, extent)) {
+    *result = {result->ptr, result->pitch, extent.width, extent.height};
+  } else {
     allocate_rows(call, &result->ptr, &result->pitch, extent);
   }
 }
@@ -146,7 +175,10 @@ bool is_from_pool(Block block) {
 void free_and_wait(Call& call, Block block, Address pointer, const char* name, Wait wait) {
   const int device = block ? block->device : call.device();
   if (block && is_from_pool(block) && call.runtime.version() >= 700) wait = Wait::kNone;
-  if (release_around(call, block, name, call.forwarder()) && pointer) {
+  const auto forward = [&] {
+    return block && block->has(kGuarded) ? free_guarded(call, block) : call.forward();
+  };
+  if (release_around(call, block, name, forward) && pointer) {
     ordering().host_waited_for_device(device, wait);
   }
 }

@@ -1,4 +1,6 @@
 #include "intercept/call/export.h"
+#include "intercept/deep/guarded_memory.h"
+#include "validators/kernels/peer_access.h"
 #include "validators/memory/release.h"
 
 namespace hipcheck {
@@ -30,7 +32,24 @@ void wait_for_context(Call& call, Handle) {
   }
 }
 
+void enable_peer(Call& call, int peer, unsigned flags) {
+  if (call.forward() || call.status() == hip::kErrorPeerAccessAlreadyEnabled) {
+    per_process<PeerAccess>().set(call.device(), peer, true);
+  }
+  call.blame(flags != 0, "flags", flags, "must be 0");
+  call.blame_device(peer, "peerDeviceId");
+  // Programs try every pair, without asking which are connected.
+  call.is_probe();
+}
+
+void disable_peer(Call& call, int peer) {
+  if (call.forward()) per_process<PeerAccess>().set(call.device(), peer, false);
+  call.blame_device(peer, "peerDeviceId");
+  call.is_probe();
+}
+
 void reset_device(Call& call) {
+  if (guards_allocations()) drop_guarded(call);
   if (call.forward()) drop_device(call, call.device());
 }
 

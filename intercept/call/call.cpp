@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "intercept/deep/guarded_memory.h"
 #include "intercept/runtime/last_error.h"
 #include "report/options/options.h"
 #include "report/support/words.h"
@@ -50,6 +51,13 @@ bool is_routine(hip::Status status) {
   return std::find(kRoutine.begin(), kRoutine.end(), status) != kRoutine.end();
 }
 
+hip::Status as_runtime(FunctionRef<hip::Status()> make_call) {
+  const RunningAs runtime(Running::kRuntime);
+  const hip::Status status = make_call();
+  if (status != hip::kSuccess && status != hip::kErrorNotReady) forget_set_error();
+  return status;
+}
+
 std::string name_of(hip::Status status) {
   const OwnCalls own_calls;
   auto* name = reinterpret_cast<const char* (*)(hip::Status)>(runtime_symbol("hipGetErrorName"));
@@ -59,16 +67,31 @@ std::string name_of(hip::Status status) {
 }  // namespace
 
 bool Call::forward_by(FunctionRef<hip::Status()> make_call) {
-  if (error() && options().on_error == OnError::kRefuse) [[unlikely]] {
-    forwarding_.status = refusal_for(*error());
-    set_last_error(status());
-  } else {
-    const RunningAs runtime(Running::kRuntime);
-    forwarding_.status = make_call();
-    if (status() != hip::kSuccess && status() != hip::kErrorNotReady) forget_set_error();
+  if (is_refused()) [[unlikely]] {
+    return answer(must_refuse ? hip::kErrorInvalidValue : refusal_for(*error()));
   }
+  forwarding_.status = options().deep ? make_room_for(make_call) : as_runtime(make_call);
   record_->returned = true;
   return status() == hip::kSuccess;
+}
+
+hip::Status Call::make_room_for(FunctionRef<hip::Status()> make_call) {
+  // From 7.0 an error lasts until it is read, so a first attempt must not leave one.
+  const hip::Status before = runtime.version() >= 700 ? peek_last_error() : hip::kSuccess;
+  const hip::Status first = as_runtime(make_call);
+  if (first != hip::kErrorOutOfMemory || record_->shape == CallRecord::Shape::kLaunch ||
+      !empty_quarantine(origin)) {
+    return first;
+  }
+  set_last_error(before);
+  return as_runtime(make_call);
+}
+
+bool Call::answer(hip::Status result) {
+  forwarding_.status = result;
+  if (result != hip::kSuccess || runtime.version() < 700) set_last_error(result);
+  record_->returned = true;
+  return result == hip::kSuccess;
 }
 
 bool Call::is_unexplained() const { return !is_explained() && !is_probe_ && !is_routine(status()); }

@@ -5,6 +5,7 @@
 #include "intercept/runtime/entry_points.h"
 #include "intercept/runtime/queries.h"
 #include "intercept/thread/context.h"
+#include "report/options/options.h"
 #include "validators/call/check.h"
 #include "validators/ordering/streams.h"
 
@@ -44,6 +45,11 @@ class Call : public Check {
   // As a callable, for the validators that work around the call.
   auto forwarder() {
     return [this] { return forward(); };
+  }
+  // In the runtime's stead, with the last error that it would leave.
+  bool answer(hip::Status result);
+  bool is_refused() const {
+    return must_refuse || (error() && options().on_error == OnError::kRefuse);
   }
   hip::Status status() const { return forwarding_.status.value_or(hip::kSuccess); }
 
@@ -86,6 +92,7 @@ class Call : public Check {
 
  private:
   bool forward_by(FunctionRef<hip::Status()> make_call);
+  hip::Status make_room_for(FunctionRef<hip::Status()> make_call);
   bool is_unexplained() const;
   void report_value(Rule rule, Severity severity, const char* name, uint64_t value,
                     const char* fault);

@@ -3,8 +3,11 @@
 #include <new>
 
 #include "intercept/process/lifetime.h"
+#include "intercept/runtime/gpu_faults.h"
 #include "intercept/stack/capture.h"
 #include "report/live/run.h"
+#include "validators/deep/guards.h"
+#include "validators/kernels/catalog/variables.h"
 
 namespace hipcheck {
 
@@ -14,10 +17,15 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
   try {
     if (!this_thread_state) [[unlikely]] {
       ensure_run();
+      listen_for_gpu_faults();
+      add_managed_variables();
     }
     Call call({id_of(api), capture_stack(site)}, site, per_thread, forwarding);
     decode(call);
     call.finish();
+    if (options().deep) [[unlikely]] {
+      guards().inspect_finished(call.origin);
+    }
   } catch (const std::bad_alloc&) {
     mark_incomplete("out of memory");
   }

@@ -25,7 +25,8 @@ struct Wrapper<api, decoder> {
     const auto with_own_arguments = [&] { return real(args...); };
     Forwarding forwarding{reinterpret_cast<void*>(real), with_own_arguments};
     constexpr bool kPerThread = is_per_thread(api);
-    return run_call(api, kPerThread, this_call_site(), forwarding,
+    constexpr Api kReported = reported_as(api);
+    return run_call(kReported, kPerThread, this_call_site(), forwarding,
                     [&](Call& call) { decoder(call, args...); });
   }
 };

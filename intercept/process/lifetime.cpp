@@ -16,8 +16,10 @@
 #include "intercept/thread/context.h"
 #include "report/live/run.h"
 #include "report/options/options.h"
+#include "validators/annotations/caching_allocators.h"
 #include "validators/call/thread_state.h"
 #include "validators/host/host_memory.h"
+#include "validators/kernels/catalog/modules.h"
 #include "validators/memory/leaks.h"
 
 namespace hipcheck {
@@ -35,7 +37,10 @@ int finish_run(int status, const CallSite* orderly_exit) {
   const RunningAs own(Running::kHipcheck);
   try {
     if (this_thread_state) this_thread_state->usage.flush();
-    if (orderly_exit) report_leaks(*orderly_exit);
+    if (orderly_exit) {
+      report_leaks(*orderly_exit);
+      remark_on_caching_allocators();
+    }
     return end_run(status);
   } catch (const std::bad_alloc&) {
     mark_incomplete("out of memory");
@@ -53,6 +58,7 @@ void before_fork() {
   stacks_before_fork();
   beginning.lock();
   reporting_before_fork();
+  modules().lock();
   host_before_fork();
   lock_private_heap();
 }
@@ -60,6 +66,7 @@ void before_fork() {
 void after_fork(bool in_child) {
   unlock_private_heap();
   host_after_fork(in_child);
+  modules().unlock();
   reporting_after_fork(in_child);
   if (in_child) {
     abandon_per_process_state();

@@ -177,12 +177,73 @@
   X(hipDeviceSynchronize, Tracked, wait_for_device) \
   X(hipCtxSynchronize, Tracked, wait_for_device) \
   X(hipExecutionCtxSynchronize, Tracked, wait_for_context) \
+  X(hipDeviceEnablePeerAccess, Tracked, enable_peer) \
+  X(hipDeviceDisablePeerAccess, Tracked, disable_peer) \
   X(hipDeviceReset, Tracked, reset_device)
 
 #define HIPCHECK_ERROR_STATE_ENTRY_POINTS(X) \
   X(hipGetLastError, Tracked, read_error<Api::hipGetLastError>) \
   X(hipExtGetLastError, Tracked, read_error<Api::hipExtGetLastError>) \
   X(hipPeekAtLastError, Tracked, read_error<Api::hipPeekAtLastError>)
+
+#define HIPCHECK_LAUNCH_ENTRY_POINTS(X) \
+  X(hipLaunchKernel, Checked, launch_stub<uint64_t>) \
+  X(hipLaunchKernel_spt, Checked, launch_stub<uint64_t>) \
+  X(hipLaunchCooperativeKernel, Checked, launch_stub<uint32_t>) \
+  X(hipLaunchCooperativeKernel_spt, Checked, launch_stub<uint32_t>) \
+  X(hipExtLaunchKernel, Checked, launch_stub_timed) \
+  X(hipLaunchKernelExC, Checked, launch_configured<uint64_t>) \
+  X(hipDrvLaunchKernelEx, Checked, launch_configured<uint32_t, const LaunchExtra*>) \
+  X(hipModuleLaunchKernel, Checked, launch_function) \
+  X(hipModuleLaunchCooperativeKernel, Checked, launch_function_cooperative) \
+  X(hipExtModuleLaunchKernel, Checked, launch_threads<uint32_t>) \
+  X(hipHccModuleLaunchKernel, Checked, launch_threads<>) \
+  X(_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j, Checked, launch_threads<uint32_t>) \
+  X(_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_, Checked, launch_threads<>) \
+  X(_ZN8hip_impl22hipLaunchKernelGGLImplEmRK4dim3S2_jP12ihipStream_tPPv, Checked, launch_for_macro) \
+  X(hipLaunchCooperativeKernelMultiDevice, Checked, launch_on_devices<hip::LaunchParams>) \
+  X(hipExtLaunchMultiKernelMultiDevice, Checked, launch_on_devices<hip::LaunchParams>) \
+  X(hipModuleLaunchCooperativeKernelMultiDevice, Checked, launch_on_devices<hip::FunctionLaunchParams>) \
+  X(hipConfigureCall, Tracked, configure) \
+  X(hipSetupArgument, Tracked, add_argument) \
+  X(hipLaunchByPtr, Checked, launch_as_configured)
+
+#define HIPCHECK_MODULE_ENTRY_POINTS(X) \
+  X(__hipRegisterFatBinary, Tracked, register_fat_binary) \
+  X(__hipRegisterFunction, Tracked, register_function) \
+  X(__hipRegisterVar, Tracked, register_variable) \
+  X(__hipRegisterManagedVar, Tracked, register_managed) \
+  X(__hipUnregisterFatBinary, Tracked, unregister_fat_binary) \
+  X(hipModuleLoad, Tracked, load_file<>) \
+  X(hipModuleLoadData, Tracked, load_image<>) \
+  X(hipModuleLoadDataEx, Tracked, load_image<unsigned, void*, void*>) \
+  X(hipModuleLoadFatBinary, Tracked, load_image<>) \
+  X(hipModuleUnload, Tracked, unload) \
+  X(hipModuleGetFunction, Tracked, get_function) \
+  X(hipModuleEnumerateFunctions, Tracked, enumerate_module) \
+  X(hipGetFuncBySymbol, Tracked, get_alias) \
+  X(hipLibraryLoadData, Tracked, load_image<void*, void*, unsigned, void*, void*, unsigned>) \
+  X(hipLibraryLoadFromFile, Tracked, load_file<void*, void*, unsigned, void*, void*, unsigned>) \
+  X(hipLibraryUnload, Tracked, unload) \
+  X(hipLibraryGetKernel, Tracked, get_function) \
+  X(hipLibraryGetModule, Tracked, get_library_module) \
+  X(hipLibraryEnumerateKernels, Tracked, enumerate_library) \
+  X(hipKernelGetFunction, Tracked, get_alias)
+
+#define HIPCHECK_SYMBOL_ENTRY_POINTS(X) \
+  X(hipMemcpyToSymbol, Checked, copy<decode_copy_to_symbol>) \
+  X(hipMemcpyToSymbol_spt, Checked, copy<decode_copy_to_symbol>) \
+  X(hipMemcpyToSymbolAsync, Checked, copy_on<decode_copy_to_symbol, Blocking::kAsync>) \
+  X(hipMemcpyToSymbolAsync_spt, Checked, copy_on<decode_copy_to_symbol, Blocking::kAsync>) \
+  X(hipMemcpyFromSymbol, Checked, copy<decode_copy_from_symbol>) \
+  X(hipMemcpyFromSymbol_spt, Checked, copy<decode_copy_from_symbol>) \
+  X(hipMemcpyFromSymbolAsync, Checked, copy_on<decode_copy_from_symbol, Blocking::kAsync>) \
+  X(hipMemcpyFromSymbolAsync_spt, Checked, copy_on<decode_copy_from_symbol, Blocking::kAsync>) \
+  X(hipGetSymbolAddress, Checked, query_symbol) \
+  X(hipGetSymbolSize, Checked, query_symbol) \
+  X(hipModuleGetGlobal, Tracked, get_global<BlockKind::kSymbol>) \
+  X(hipLibraryGetGlobal, Tracked, get_global<BlockKind::kSymbol>) \
+  X(hipLibraryGetManaged, Tracked, get_global<BlockKind::kManaged>)
 
 #define HIPCHECK_LOOKUP_ENTRY_POINTS(X) \
   X(hipGetProcAddress, Tracked, get_proc_address<Api::hipGetProcAddress>) \
@@ -201,6 +262,9 @@
   HIPCHECK_STREAM_ENTRY_POINTS(X) \
   HIPCHECK_EVENT_ENTRY_POINTS(X) \
   HIPCHECK_STREAM_VALUE_ENTRY_POINTS(X) \
+  HIPCHECK_LAUNCH_ENTRY_POINTS(X) \
+  HIPCHECK_MODULE_ENTRY_POINTS(X) \
+  HIPCHECK_SYMBOL_ENTRY_POINTS(X) \
   HIPCHECK_DEVICE_ENTRY_POINTS(X) \
   HIPCHECK_ERROR_STATE_ENTRY_POINTS(X)
 // clang-format on

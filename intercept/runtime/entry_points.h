@@ -9,31 +9,46 @@
 
 namespace hipcheck {
 
+// The macros of hipcheck.h, in the order of their requests.
+#define HIPCHECK_ANNOTATIONS(X)                                                 \
+  X(HIPCHECK_POOL_CREATE)                                                       \
+  X(HIPCHECK_POOL_DESTROY)                                                      \
+  X(HIPCHECK_POOL_ALLOC) X(HIPCHECK_POOL_FREE) X(HIPCHECK_MARK_READ_ONLY)       \
+      X(HIPCHECK_MARK_WRITABLE) X(HIPCHECK_NAME_BUFFER) X(HIPCHECK_IGNORE_LEAK) \
+          X(HIPCHECK_CHECK_LEAKS)
+
 // NOLINTBEGIN(readability-identifier-naming): the symbols' own names
 enum class Api : ApiId {
   kLastHostFunction = host_api(HostRelease::kUnmap),
 #define HIPCHECK_ENUMERATOR(symbol, ...) symbol,
-  HIPCHECK_ENTRY_POINTS(HIPCHECK_ENUMERATOR)
+  HIPCHECK_ANNOTATIONS(HIPCHECK_ENUMERATOR) HIPCHECK_ENTRY_POINTS(HIPCHECK_ENUMERATOR)
 #undef HIPCHECK_ENUMERATOR
 };
 // NOLINTEND(readability-identifier-naming)
 
 // By ApiId.
-inline constexpr auto kApiNames = std::to_array<const char*>({"", "free", "realloc", "munmap",
+inline constexpr auto kApiNames = std::to_array<const char*>(
+    {"", "free", "realloc", "munmap",
 #define HIPCHECK_NAME(symbol, ...) #symbol,
-                                                              HIPCHECK_ENTRY_POINTS(HIPCHECK_NAME)
+     HIPCHECK_ANNOTATIONS(HIPCHECK_NAME) HIPCHECK_ENTRY_POINTS(HIPCHECK_NAME)
 #undef HIPCHECK_NAME
-});
+    });
 
 constexpr ApiId id_of(Api api) { return static_cast<ApiId>(api); }
 
-inline constexpr ApiId kFirstHipApi = id_of(Api::kLastHostFunction) + 1;
+inline constexpr ApiId kFirstHipApi = id_of(Api::HIPCHECK_CHECK_LEAKS) + 1;
 
 constexpr std::optional<Api> api_named(std::string_view name) {
   for (size_t api = kFirstHipApi; api < kApiNames.size(); ++api) {
     if (name == kApiNames[api]) return static_cast<Api>(api);
   }
   return std::nullopt;
+}
+
+// An entry point with a C++ name is reported by its C name.
+constexpr Api reported_as(Api api) {
+  const std::string_view name = kApiNames[id_of(api)];
+  return name.starts_with("_Z24") ? *api_named(name.substr(4, 24)) : api;
 }
 
 // Whether the null stream means the calling thread's own stream.

@@ -30,10 +30,12 @@ hip::Status translate_last_error(hip::Status answer, bool consumed) noexcept {
   return answer == kPlaceholder && meant != hip::kSuccess ? meant : answer;
 }
 
-OwnCalls::OwnCalls() noexcept : before_(translate_last_error(peek(), false)) {}
+hip::Status peek_last_error() noexcept { return translate_last_error(peek(), false); }
+
+OwnCalls::OwnCalls() noexcept : before_(peek_last_error()) {}
 
 OwnCalls::~OwnCalls() {
-  if (translate_last_error(peek(), false) != before_) set_last_error(before_);
+  if (peek_last_error() != before_) set_last_error(before_);
 }
 
 }  // namespace hipcheck

@@ -9,6 +9,8 @@ namespace hipcheck {
 // Makes `status` what the program next reads as the last error.
 void set_last_error(hip::Status status) noexcept;
 
+hip::Status peek_last_error() noexcept;
+
 // A call has failed, so the runtime's own last error is the true one again.
 void forget_set_error() noexcept;
 

@@ -1,6 +1,7 @@
 #include "intercept/runtime/queries.h"
 
 #include "intercept/runtime/last_error.h"
+#include "validators/deep/guards.h"
 
 namespace hipcheck {
 namespace {
@@ -29,6 +30,14 @@ constexpr int hip_value_of(DeviceAttribute attribute) {
       return 82;
     case kMaxPitch:
       return 58;
+    case kMaxThreadsPerBlock:
+      return 56;
+    case kMaxSharedBytesPerBlock:
+      return 74;
+    case kMaxSharedBytesPerMultiprocessor:
+      return 10002;
+    case kVirtualMemory:
+      return 89;
   }
   return -1;
 }
@@ -61,6 +70,7 @@ std::optional<int> LoadedRuntime::attribute(int device, DeviceAttribute attribut
 }
 
 bool LoadedRuntime::knows_memory(uint64_t address) {
+  if (is_hidden(address)) return false;
   hip::Address base = 0;
   uint64_t size = 0;
   return OwnCalls()("hipMemGetAddressRange", &base, &size, address) == hip::kSuccess;

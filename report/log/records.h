@@ -52,6 +52,7 @@ enum BlockFlag : uint16_t {
   kHasSuballocations = 1 << 2,
   kHasReadOnlyRanges = 1 << 3,
   kGuarded = 1 << 4,   // has redzones or a guard page
+  kVariable = 1 << 5,  // lasts as long as its module
   kShared = 1 << 6,    // another process can reach it
   kNoAccess = 1 << 7,  // mapped, but no device has been given access
   kFineGrained = 1 << 8,

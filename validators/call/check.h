@@ -56,6 +56,10 @@ class Check {
   // While a graph's node is checked at a launch: the call that made the node.
   Origin node;
 
+  // The runtime would refuse this call, but cannot, since it takes redzones and the quarantine for
+  // the program's memory.
+  bool must_refuse = false;
+
   // A handle of the call's that hipcheck never saw created: the likely cause if the call fails.
   struct UnseenHandle {
     const char* name = nullptr;

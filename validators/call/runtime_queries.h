@@ -16,6 +16,10 @@ enum class DeviceAttribute : uint8_t {
   kTextureAlignment,
   kTexturePitchAlignment,
   kMaxPitch,
+  kMaxThreadsPerBlock,
+  kMaxSharedBytesPerBlock,
+  kMaxSharedBytesPerMultiprocessor,
+  kVirtualMemory,
 };
 
 class RuntimeQueries {

@@ -8,6 +8,7 @@
 
 namespace hipcheck {
 
+class LaunchLog;
 struct Stream;
 
 // What one thread may use without a lock. Handed on to a new thread when its own has ended.
@@ -15,6 +16,7 @@ struct ThreadState {
   ThreadRecord& record = add_thread_record();
   RegistryCache registry;
   UsageMeter usage;
+  LaunchLog* launches = nullptr;
   std::optional<int> device = 0;            // empty when only the runtime knows
   std::vector<Stream*> per_thread_streams;  // by device
   uint64_t last_foreign_page = 0;           // HIP memory that hipcheck never saw allocated

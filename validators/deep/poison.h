@@ -23,7 +23,6 @@ class PoisonScan {
   void add(uint64_t offset, std::span<const uint32_t> words);
 
   bool found_unwritten() const;
-  bool found_none() const { return poisoned_ == 0; }
   // Every word is poison plus a small number. Chance makes one word in 32,768 look so.
   bool found_sums() const { return words_ > 0 && near_ == words_; }
 

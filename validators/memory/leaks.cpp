@@ -113,10 +113,8 @@ void report_leak(const Site& site) {
   }
 }
 
-}  // namespace
-
-void report_leaks(const CallSite& site) {
-  if (!options().detect_leaks) return;
+size_t report_leaks_if(const CallSite& site, FunctionRef<bool(Block, Reachability)> wanted) {
+  if (!options().detect_leaks) return 0;
   std::vector<Block> blocks;
   std::vector<LeakCandidate> candidates;
   registry().for_each_live([&](Block block) {
@@ -125,11 +123,32 @@ void report_leaks(const CallSite& site) {
     candidates.push_back({{block->base, is_handle(block->kind) ? 1 : block->size},
                           block->kind == BlockKind::kPinned || block->kind == BlockKind::kManaged});
   });
-  if (blocks.empty()) return;
+  if (blocks.empty()) return 0;
   find_references(candidates, site);
   Sites sites;
-  for (size_t i = 0; i < blocks.size(); ++i) sites.add(blocks[i], candidates[i].reachability);
+  size_t reported = 0;
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    if (!wanted(blocks[i], candidates[i].reachability)) continue;
+    sites.add(blocks[i], candidates[i].reachability);
+    ++reported;
+  }
   for (const Site& leak : sites.largest_first()) report_leak(leak);
+  return reported;
+}
+
+}  // namespace
+
+void report_leaks(const CallSite& site) {
+  report_leaks_if(site, [](Block, Reachability) { return true; });
+}
+
+size_t report_lost_so_far(const CallSite& site) {
+  return report_leaks_if(site, [](Block block, Reachability reachability) {
+    if (reachability != Reachability::kLost || !keeping_library(block->allocated_at).empty())
+      return false;
+    block->flags |= kLeakIgnored;
+    return true;
+  });
 }
 
 void report_dropped(std::span<const Block> blocks) {

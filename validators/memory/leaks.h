@@ -9,6 +9,9 @@ namespace hipcheck {
 // Tells what is lost from what the program still holds. Makes no HIP call.
 void report_leaks(const CallSite& site);
 
+// Only what is lost, and never again. Returns the number of blocks.
+size_t report_lost_so_far(const CallSite& site);
+
 void report_dropped(std::span<const Block> blocks);
 
 // Lists the places that hold the most.

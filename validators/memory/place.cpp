@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "report/support/words.h"
+#include "validators/annotations/read_only.h"
+#include "validators/deep/guards.h"
 #include "validators/registry/block_text.h"
 
 namespace hipcheck {
@@ -10,11 +12,6 @@ namespace {
 
 using HostKind = HostBuffer::Kind;
 constexpr Place kFaulty{};
-
-bool is_program_memory(HostKind kind) {
-  return kind != HostKind::kUnmapped && kind != HostKind::kInaccessible &&
-         kind != HostKind::kRuntimeMapping;
-}
 
 const char* verb_of(const MemoryUse& use) {
   if (use.past_end == Rule::kRangePastEnd) return "reaches";
@@ -74,7 +71,21 @@ bool has_rights(Check& check, const MemoryUse& use, Block block) {
                     [&] { return fmt::format("writes {}, which is read-only", use.name); });
     return false;
   }
-  return true;
+  const auto mark =
+      use.write && block->has(kHasReadOnlyRanges)
+          ? find_read_only(block, use.region ? *use.region : Region{use.address, use.span})
+          : std::nullopt;
+  if (!mark) return true;
+  check.report(Rule::kWriteToReadOnly, [&](Finding& finding) {
+    finding.message =
+        fmt::format("writes {}, of whose allocation bytes {} to {} are marked read-only", use.name,
+                    grouped(mark->begin - block->base), grouped(mark->end - 1 - block->base));
+    use.explain(finding);
+    finding.details.push_back({use.name, locate(use.address, *block)});
+    finding.related.push_back({"marked", mark->origin.api, mark->origin.stack});
+    add_provenance(finding, *block);
+  });
+  return false;
 }
 
 // The next byte that the access touches, from `address` on, which lies within its span.
@@ -101,11 +112,47 @@ Place judge_mappings(Check& check, const MemoryUse& use, Block reservation) {
   return {Place::Is::kTracked, mapping};
 }
 
+// Advice and the like may well cover a whole pool.
+bool fits_pool_block(Check& check, const MemoryUse& use, Block pool) {
+  if (!pool->has(kHasSuballocations) || use.past_end == Rule::kRangePastEnd) return true;
+  const Block part = registry().find(use.address, Space::kSuballocations);
+  if (!part) {
+    report_on_block(check, Rule::kWildPointer, Severity::kError, use, pool, [&] {
+      return fmt::format("{} {}, which its pool has not handed out", verb_of(use), use.name);
+    });
+  } else if (!part->is_live()) {
+    report_freed(check, use, part);
+  } else if (!fits(use.address - part->base, use.span, part->size)) {
+    report_overrun(check, use, part);
+  } else {
+    return true;
+  }
+  return false;
+}
+
 Place judge_live_block(Check& check, const MemoryUse& use, Block block) {
   if (!fits(use.address - block->base, use.span, block->size)) {
+    check.must_refuse |= block->has(kGuarded) && !check.node.stack;
     return report_overrun(check, use, block);
   }
+  if (!fits_pool_block(check, use, block)) return kFaulty;
   return has_rights(check, use, block) ? Place{Place::Is::kTracked, block} : kFaulty;
+}
+
+// In a redzone, a guard page or the quarantine.
+Place judge_hidden(Check& check, const MemoryUse& use, const Surroundings& near) {
+  check.must_refuse |= !check.node.stack;
+  if (!near.block) {
+    check.report(Rule::kAccessAfterFree, [&](Finding& finding) {
+      finding.message = fmt::format("{} {}, which was released long ago", verb_of(use), use.name);
+    });
+    return kFaulty;
+  }
+  if (near.is_freed) return report_freed(check, use, near.block);
+  if (use.address >= near.base) return report_overrun(check, use, near.block);
+  return report_on_block(check, use.past_end, Severity::kError, use, near.block, [&] {
+    return fmt::format("{} {} before the start of its allocation", verb_of(use), use.name);
+  });
 }
 
 Place report_on_host(Check& check, Rule rule, const MemoryUse& use, const HostBuffer& buffer,
@@ -183,6 +230,10 @@ Place judge_memory(Check& check, const MemoryUse& use, Block block) {
   if (block && block->is_live() && block->kind != BlockKind::kMapping) {
     return judge_live_block(check, use, block);
   }
+  if (const auto near = guards_allocations() ? guards().around(use.address) : std::nullopt;
+      near && near->hides(use.address)) {
+    return judge_hidden(check, use, *near);
+  }
   if (const Block reservation = registry().find(use.address, Space::kReservations);
       reservation && reservation->is_live()) {
     return judge_mappings(check, use, reservation);
@@ -216,9 +267,10 @@ void require_hip_memory(Check& check, const Place& place, const char* name, uint
 
 bool is_still_freed(Check& check, Block block, uint64_t address) {
   if (block->kind == BlockKind::kRegistered) return false;
+  if (is_hidden(address)) return true;
   // The runtime still knows what a pool has cached, and some versions what a reset has dropped.
   const bool may_linger = block->kind == BlockKind::kStreamOrdered ||
-                          block->kind == BlockKind::kGraphOwned || block->has(kGuarded) ||
+                          block->kind == BlockKind::kGraphOwned ||
                           block->state == BlockState::kDroppedByReset;
   const bool has_owner =
       check.runtime.knows_memory(address)

@@ -36,6 +36,11 @@ struct Place {
   bool is_device_only() const { return is == Is::kTracked && !is_host_visible(block->kind); }
 };
 
+constexpr bool is_program_memory(HostBuffer::Kind kind) {
+  using enum HostBuffer::Kind;
+  return kind != kUnmapped && kind != kInaccessible && kind != kRuntimeMapping;
+}
+
 Place judge_memory(Check& check, const MemoryUse& use, Block block);
 
 // Checks lifetime, bounds and rights.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "report/support/words.h"
+#include "validators/deep/guards.h"
 #include "validators/memory/leaks.h"
 #include "validators/memory/place.h"
 #include "validators/memory/registration.h"
@@ -81,9 +82,9 @@ void check_untracked(Check& check, Releaser releaser, uint64_t pointer, const ch
 
 bool is_dropped_by_reset(const BlockRecord& block) {
   using enum BlockKind;
-  return block.kind != kSymbol && block.kind != kEvent && block.kind != kGraphExec &&
-         block.kind != kReservation && block.kind != kMapping && block.kind != kPhysical &&
-         block.kind != kMemoryPool;
+  return !block.has(kVariable) && block.kind != kSuballocation && block.kind != kEvent &&
+         block.kind != kGraphExec && block.kind != kReservation && block.kind != kMapping &&
+         block.kind != kPhysical && block.kind != kMemoryPool;
 }
 
 }  // namespace
@@ -94,6 +95,7 @@ Block check_release(Check& check, Releaser releaser, uint64_t pointer, const cha
   if (block && block->is_live()) [[likely]] {
     if (const Fit fit = fit_of(releaser, block->kind); fit != Fit::kRight) {
       report_misfit(check, fit, block, pointer, name);
+      check.must_refuse |= fit == Fit::kWrong && block->has(kGuarded);
     }
     if (pointer != block->base) {
       report_on_block(check, Rule::kFreeInterior, block, pointer, name, [&] {
@@ -103,6 +105,7 @@ Block check_release(Check& check, Releaser releaser, uint64_t pointer, const cha
     }
     return block;
   }
+  check.must_refuse |= is_hidden(pointer);
   const bool unregisters_again = block && block->kind == BlockKind::kRegistered &&
                                  releaser == Releaser::kUnregister && pointer == block->base &&
                                  !has_a_registration_failed() &&

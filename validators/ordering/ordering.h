@@ -61,6 +61,7 @@ class Ordering {
   }
   Stream& create_stream(int device, StreamKind kind, uint64_t handle);
   void destroy_stream(Stream& stream) noexcept;
+  bool is_any_capturing();
   Stream& stream_of(Epoch epoch) const { return *streams_[epoch.stream]; }
 
   // Puts one piece of work on the stream, after whatever the null stream's rules make it follow.

@@ -3,6 +3,7 @@
 #include <new>
 #include <utility>
 
+#include "validators/annotations/pools.h"
 #include "validators/call/check.h"
 
 namespace hipcheck {
@@ -95,6 +96,9 @@ void Registry::undo_release(Block block) {
 }
 
 void Registry::complete_release(ThreadState& thread, Block block) {
+  if (block->has(kHasSuballocations | kHasReadOnlyRanges)) [[unlikely]] {
+    end_annotations(thread, block);
+  }
   if (is_device_storage(block->kind)) thread.usage.add(-static_cast<int64_t>(block->size));
   const Space space = space_of(block->kind);
   auto& [ring, oldest] = thread.registry.freed[static_cast<size_t>(space)];

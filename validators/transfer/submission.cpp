@@ -1,6 +1,7 @@
 #include "validators/transfer/submission.h"
 
 #include "report/options/options.h"
+#include "validators/deep/guards.h"
 #include "validators/memory/pending_downloads.h"
 
 namespace hipcheck {
@@ -62,10 +63,20 @@ bool looks_like_a_flag(const CheckedTransfer& checked) {
          !checked.touches().empty() && checked.touches()[0].region.bytes() <= sizeof(uint64_t);
 }
 
+bool reads_back_guarded(const CheckedTransfer& checked) {
+  if (checked.touches().empty()) return false;
+  const Touch& source = checked.touches().back();
+  return source.use == Use::kRead && source.block->has(kGuarded) &&
+         !checked.dst().is_device_only() && checked.dst().is != Place::Is::kForeign;
+}
+
 }  // namespace
 
 Epoch enqueue_transfer(Check& check, const CheckedTransfer& checked, Stream& stream) {
   const Epoch epoch = enqueue_work(check, stream, checked.touches());
+  if (options().deep && reads_back_guarded(checked)) [[unlikely]] {
+    guards().note_readback(checked.touches().back(), check.origin, epoch);
+  }
   if (looks_like_a_flag(checked)) stream.mark(Hidden::kSignal);
   return epoch;
 }

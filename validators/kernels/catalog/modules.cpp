@@ -31,10 +31,13 @@ void Modules::add_loaded(uint64_t module, std::shared_ptr<CodeObject> code) {
   modules_[module].code = std::move(code);
 }
 
-void Modules::add_member(uint64_t module, uint64_t key, std::string name) {
+bool Modules::add_member(uint64_t module, uint64_t key, std::string_view name) {
   const std::lock_guard hold(lock_);
-  const std::string& kept = modules_[module].added[key] = std::move(name);
+  std::string& kept = modules_[module].added[key];
+  if (kept == name) return false;
+  kept = name;
   places_[key] = {module, kept.c_str()};
+  return true;
 }
 
 std::vector<uint64_t> Modules::remove(uint64_t module) {

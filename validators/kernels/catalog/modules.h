@@ -34,8 +34,8 @@ class Modules {
   void register_managed(const ManagedVariable& variable);
 
   void add_loaded(uint64_t module, std::shared_ptr<CodeObject> code);
-  // `key` is a function handle, or the address of a variable.
-  void add_member(uint64_t module, uint64_t key, std::string name);
+  // `key` is a function handle, or the address of a variable. Returns false if it was known.
+  bool add_member(uint64_t module, uint64_t key, std::string_view name);
 
   // Returns the keys that were the module's.
   std::vector<uint64_t> remove(uint64_t module);

@@ -1,0 +1,162 @@
+// Where kernels come from. Fat binaries register before main in programs that may never use HIP,
+// so those wrappers begin no run.
+#include "validators/kernels/catalog/modules.h"
+
+#include <new>
+
+#include "intercept/abi/launches.h"
+#include "intercept/call/export.h"
+#include "intercept/runtime/last_error.h"
+#include "intercept/stack/capture.h"
+#include "report/live/run.h"
+#include "validators/kernels/catalog/variables.h"
+
+namespace hipcheck {
+namespace {
+
+template <class Result = void, class... Args>
+Result forward(Api api, Args... args) {
+  const RunningAs runtime(Running::kRuntime);
+  return real_function<Result(Args...)>(api)(args...);
+}
+
+void take_note(FunctionRef<void()> note) {
+  const RunningAs own(Running::kHipcheck);
+  try {
+    note();
+  } catch (const std::bad_alloc&) {
+    mark_incomplete("out of memory");
+  }
+}
+
+void remove_module(Handle module, FunctionRef<Origin()> origin) {
+  const std::vector<uint64_t> keys = modules().remove(module);
+  if (!run_has_begun()) return;
+  for (const uint64_t key : keys) {
+    forget_kernel(key);
+    release_variable(key, origin);
+  }
+}
+
+Handle register_fat_binary(const hip::FatBinaryWrapper* wrapper) {
+  const auto module = forward<Handle>(Api::__hipRegisterFatBinary, wrapper);
+  const bool holds_code = wrapper->magic == hip::FatBinaryWrapper::kMagic;
+  take_note([&] { modules().add_fat_binary(module, holds_code ? wrapper->image : 0); });
+  return module;
+}
+
+void register_function(Handle module, Address stub, const char* function, const char* name,
+                       unsigned thread_limit, void* thread, void* block, void* block_size,
+                       void* grid_size, void* warp_size) {
+  take_note([&] { modules().register_member(module, stub, name); });
+  forward(Api::__hipRegisterFunction, module, stub, function, name, thread_limit, thread, block,
+          block_size, grid_size, warp_size);
+}
+
+void register_variable(Handle module, Address shadow, const char* host_name, const char* name,
+                       int is_extern, uint64_t size, int is_constant, int is_global) {
+  take_note([&] { modules().register_member(module, shadow, name); });
+  forward(Api::__hipRegisterVar, module, shadow, host_name, name, is_extern, size, is_constant,
+          is_global);
+}
+
+void register_managed(Handle module, Address* address, const void* value, const char* name,
+                      uint64_t size, unsigned alignment) {
+  forward(Api::__hipRegisterManagedVar, module, address, value, name, size, alignment);
+  take_note([&] {
+    modules().register_managed({address, size, name, module});
+    if (this_thread_state) add_managed_variables();
+  });
+}
+
+// Before the runtime's turn, since it may give the handle to another thread at once.
+void unregister_fat_binary(Handle module) {
+  const CallSite site = this_call_site();
+  take_note([&] {
+    remove_module(
+        module, [&] { return Origin{id_of(Api::__hipUnregisterFatBinary), capture_stack(site)}; });
+  });
+  forward(Api::__hipUnregisterFatBinary, module);
+}
+
+// The program may free the image or delete the file once it is loaded, so these read at once.
+// `Options` are integers or pointers, and are only passed on.
+template <class... Options>
+void load_image(Call& call, const Handle* module, Address image, Options...) {
+  call.require_pointer(module, "module");
+  call.require_pointer(reinterpret_cast<void*>(image), "image");
+  // Programs try one image after another until one suits the device.
+  call.is_probe();
+  if (!call.forward() || !module) return;
+  modules().add_loaded(*module,
+                       std::make_shared<CodeObject>([&] { return readable_from(call, image); }));
+}
+
+template <class... Options>
+void load_file(Call& call, const Handle* module, const char* path, Options...) {
+  call.require_pointer(module, "module");
+  call.require_pointer(path, "fname");
+  call.is_probe();
+  if (call.forward() && module && path) modules().add_loaded(*module, CodeObject::from_file(path));
+}
+
+void unload(Call& call, Handle module) {
+  remove_module(module, [&] { return call.origin; });
+}
+
+void add_function(Handle module, Handle function, const char* name) {
+  if (modules().add_member(module, function, name)) forget_kernel(function);
+}
+
+// `function` is another handle for what `known` is.
+void add_alias(Handle function, Handle known) {
+  const auto member = modules().find(known);
+  if (member && function != known) add_function(member->module, function, member->name.c_str());
+}
+
+void get_function(Call& call, const Handle* function, Handle module, const char* name) {
+  if (call.forward() && function && name) add_function(module, *function, name);
+  call.blame_null(function, "function");
+  call.blame_null(name, "kname");
+}
+
+void get_alias(Call& call, const Handle* function, Handle known) {
+  if (call.forward() && function) add_alias(*function, known);
+  call.blame_null(function, "functionPtr");
+}
+
+void get_library_module(Call& call, const Handle* module, Handle library) {
+  if (!call.forward() || !module || *module == library) return;
+  modules().add_loaded(*module, modules().code_of(library, [](uint64_t) { return nullptr; }));
+}
+
+void enumerate_functions(Call& call, const Handle* functions, unsigned room, Handle module,
+                         const char* count_function, FunctionRef<const char*(Handle)> name_of) {
+  if (!call.forward() || !functions) return;
+  const OwnCalls own_calls;
+  unsigned count = 0;
+  own_calls(count_function, &count, module);
+  for (const Handle function : std::span(functions, std::min(count, room))) {
+    if (const char* name = name_of(function)) add_function(module, function, name);
+  }
+}
+
+void enumerate_library(Call& call, const Handle* kernels, unsigned room, Handle library) {
+  enumerate_functions(call, kernels, room, library, "hipLibraryGetKernelCount", [](Handle kernel) {
+    const char* name = nullptr;
+    OwnCalls()("hipKernelGetName", &name, kernel);
+    return name;
+  });
+}
+
+void enumerate_module(Call& call, const Handle* functions, unsigned room, Handle module) {
+  auto* name_of = reinterpret_cast<const char* (*)(Handle)>(runtime_symbol("hipKernelNameRef"));
+  enumerate_functions(call, functions, room, module, "hipModuleGetFunctionCount",
+                      [&](Handle function) { return name_of ? name_of(function) : nullptr; });
+}
+
+}  // namespace
+
+HIPCHECK_MODULE_ENTRY_POINTS(HIPCHECK_EXPORT)
+
+}  // namespace hipcheck

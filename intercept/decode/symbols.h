@@ -1,0 +1,20 @@
+// Copies to and from device variables, for direct calls and graph nodes alike.
+#pragma once
+#include <optional>
+
+#include "intercept/decode/transfers.h"
+
+namespace hipcheck {
+
+// The variable's block on the current device. Nothing if it has none; that the symbol is no
+// variable at all is reported.
+Block require_symbol(Call& call, Address symbol);
+
+// These take their arguments in HIP's order, and yield nothing if the symbol has no block.
+std::optional<Transfer> decode_copy_to_symbol(Call& call, Address symbol, Address src,
+                                              uint64_t bytes, uint64_t offset, hip::CopyKind kind);
+std::optional<Transfer> decode_copy_from_symbol(Call& call, Address dst, Address symbol,
+                                                uint64_t bytes, uint64_t offset,
+                                                hip::CopyKind kind);
+
+}  // namespace hipcheck

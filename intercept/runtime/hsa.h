@@ -1,0 +1,25 @@
+// The layer below HIP. Calls to it touch none of HIP's streams, captures or error state.
+#pragma once
+#include "intercept/runtime/module.h"
+
+namespace hipcheck::hsa {
+
+using Status = int;
+inline constexpr Status kSuccess = 0;
+inline constexpr Status kStopIterating = 1;
+inline constexpr Status kError = 0x1000;
+
+// Null if the HIP runtime has not loaded that layer.
+inline void* symbol(const char* name) noexcept {
+  const auto layer =
+      find_module([](const Module& module) { return module.function("hsa_init") != nullptr; });
+  return layer ? layer->function(name) : nullptr;
+}
+
+template <class... Args>
+Status call(const char* name, Args... args) {
+  auto* function = reinterpret_cast<Status (*)(Args...)>(symbol(name));
+  return function ? function(args...) : kError;
+}
+
+}  // namespace hipcheck::hsa

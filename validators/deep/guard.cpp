@@ -1,0 +1,143 @@
+#include "validators/deep/guard.h"
+
+#include <algorithm>
+
+#include "report/options/options.h"
+#include "validators/ordering/races.h"
+
+namespace hipcheck {
+namespace {
+
+constexpr uint32_t kEveryByte = 0x01010101;
+constexpr uint64_t kFreedBytesWatched = 4096;
+constexpr size_t kSuspectsKept = 8;
+constexpr size_t kReadbacksKept = 32;
+constexpr uint64_t kWord = sizeof(uint32_t);
+
+bool covers(const Region& earlier, const Region& later) {
+  return earlier == later ||
+         (earlier.rows == 1 && earlier.base <= later.base && later.end() <= earlier.end());
+}
+
+}  // namespace
+
+void Guard::arm(DeviceBytes& memory, uint8_t canary) {
+  canary_ = canary;
+  const uint64_t before = std::min<uint64_t>(options().redzone, base - backing.base);
+  const uint64_t after = backing.base + backing.bytes - (base + size);
+  arm_zone(memory, {Damage::Where::kBefore, base - before, before});
+  arm_zone(memory, {Damage::Where::kAfter, base + size, after});
+  memory.fill(backing, base, size, kPoison);
+}
+
+void Guard::arm_as_freed(DeviceBytes& memory) {
+  is_freed = true;
+  readbacks_ = {};
+  if (backing.has_guard_pages()) return zones_.clear();
+  if (options().deep) {
+    arm_zone(memory, {Damage::Where::kFreed, base, std::min(size, kFreedBytesWatched)});
+  }
+}
+
+void Guard::arm_zone(DeviceBytes& memory, const Zone& zone) {
+  if (zone.bytes != 0 && memory.fill(backing, zone.base, zone.bytes, canary_ * kEveryByte)) {
+    zones_.push_back(zone);
+  }
+}
+
+void Guard::add_suspect(const Suspect& suspect, Epoch epoch) {
+  last_launch_ = epoch;
+  const auto same = std::ranges::find_if(suspects_, [&](const Suspect& earlier) {
+    return earlier.kernel == suspect.kernel && earlier.origin.stack == suspect.origin.stack &&
+           earlier.node_stack == suspect.node_stack;
+  });
+  if (same != suspects_.end()) {
+    if (same->carrier->read_only) *same = suspect;
+    return;
+  }
+  if (suspects_.size() == kSuspectsKept) suspects_.erase(suspects_.begin());
+  suspects_.push_back(suspect);
+}
+
+bool Guard::add_readback(const Region& region, Origin origin, Epoch epoch, bool is_first) {
+  if (std::ranges::any_of(readbacks_,
+                          [&](const Readback& r) { return covers(r.region, region); })) {
+    return false;
+  }
+  if (readbacks_.size() == kReadbacksKept) readbacks_.erase(readbacks_.begin());
+  readbacks_.push_back({region, origin, epoch, is_first});
+  return true;
+}
+
+std::optional<Epoch> Guard::inspect(DeviceBytes& memory, bool everything, Discoveries& found) {
+  std::optional<Epoch> unfinished;
+  if (everything || !suspects_.empty()) {
+    for (const Zone& zone : zones_) inspect_zone(memory, zone, found);
+    if (everything || ordering().is_finished(last_launch_)) {
+      suspects_.clear();
+    } else {
+      unfinished = last_launch_;
+    }
+  }
+  for (Readback& readback : readbacks_) {
+    if (readback.is_done) continue;
+    // Until the copy is over, poison may be what an earlier kernel has yet to overwrite.
+    readback.is_done = ordering().is_finished(readback.epoch);
+    if (readback.is_done) {
+      inspect_readback(memory, readback, found);
+    } else {
+      unfinished = readback.epoch;
+    }
+  }
+  return unfinished;
+}
+
+void Guard::inspect_zone(DeviceBytes& memory, const Zone& zone, Discoveries& found) {
+  uint64_t changed = 0;
+  uint64_t first = zone.bytes;
+  uint64_t last = 0;
+  for (uint64_t done = 0; done < zone.bytes; done += DeviceBytes::kLargestRead) {
+    const uint64_t count = std::min(zone.bytes - done, DeviceBytes::kLargestRead);
+    const char* bytes = memory.read(backing, zone.base + done, count);
+    for (uint64_t i = 0; bytes && i < count; ++i) {
+      if (static_cast<uint8_t>(bytes[i]) == canary_) continue;
+      ++changed;
+      last = done + i;
+      first = std::min(first, last);
+    }
+  }
+  if (changed == 0) return;
+  const uint64_t reach = zone.where == Damage::Where::kBefore ? zone.bytes - first : last + 1;
+  found.damage.push_back({block, zone.where, changed, reach, reach == zone.bytes, suspects_});
+  memory.fill(backing, zone.base, zone.bytes, canary_ * kEveryByte);
+}
+
+void Guard::inspect_readback(DeviceBytes& memory, const Readback& readback,
+                             Discoveries& found) const {
+  const Region& region = readback.region;
+  PoisonScan scan;
+  const char* window = nullptr;  // serves as many rows as it holds
+  uint64_t window_begin = 0;
+  uint64_t window_end = 0;
+  for (uint64_t row = 0; row < uint64_t{region.rows} * region.slices; ++row) {
+    const uint64_t row_offset =
+        region.base - base +
+        (row / region.rows * region.slice_rows + row % region.rows) * region.pitch;
+    const uint64_t end = (row_offset + region.width) / kWord * kWord;
+    for (uint64_t at = round_up(row_offset, kWord); at < end; at = std::min(end, window_end)) {
+      if (at >= window_end) {
+        window_begin = at;
+        window_end = std::min(at + DeviceBytes::kLargestRead, region.end() - base);
+        window = memory.read(backing, base + at, window_end - at);
+        if (!window) return;
+      }
+      scan.add(at, {reinterpret_cast<const uint32_t*>(window + (at - window_begin)),
+                    (std::min(end, window_end) - at) / kWord});
+    }
+  }
+  if (scan.found_unwritten() || (readback.is_first && scan.found_sums())) {
+    found.reads.push_back({block, readback.origin, region.bytes(), scan});
+  }
+}
+
+}  // namespace hipcheck

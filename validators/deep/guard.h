@@ -1,0 +1,120 @@
+// One allocation under deep or guard_pages: its patterns, and what is still to be looked at.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "validators/call/check.h"
+#include "validators/deep/poison.h"
+#include "validators/geometry/region.h"
+#include "validators/kernels/catalog/kernel.h"
+#include "validators/ordering/clock.h"
+
+namespace hipcheck {
+
+// The memory that the runtime gave, within which the program's allocation lies.
+struct Backing {
+  uint64_t base = 0;
+  uint64_t bytes = 0;
+  int device = 0;
+  uint64_t guard_page_bytes = 0;  // reserved on each side; 0 for ordinary memory
+
+  bool has_guard_pages() const { return guard_page_bytes != 0; }
+};
+
+// Reaches device memory without the program noticing. Either may decline.
+class DeviceBytes {
+ public:
+  static constexpr uint64_t kLargestRead = uint64_t{1} << 20;
+
+  // The answer lasts until the next call.
+  virtual const char* read(const Backing& backing, uint64_t address, uint64_t bytes) = 0;
+  virtual bool fill(const Backing& backing, uint64_t address, uint64_t bytes, uint32_t word) = 0;
+
+ protected:
+  ~DeviceBytes() = default;
+};
+
+// A launch that was given an address in the allocation.
+struct Suspect {
+  const Kernel* kernel;
+  const AddressCarrier* carrier;
+  Origin origin;
+  StackId node_stack;
+};
+
+struct Damage {
+  enum class Where : uint8_t { kBefore, kAfter, kFreed };
+  BlockRef block;
+  Where where;
+  uint64_t changed;  // bytes
+  uint64_t reach;    // how far from the allocation; if freed, how far into it
+  bool may_reach_further;
+  std::vector<Suspect> suspects;
+};
+
+struct UnwrittenRead {
+  BlockRef block;
+  Origin origin;
+  uint64_t bytes;
+  PoisonScan scan;
+};
+
+// Gathered under a lock, and reported after it.
+struct Discoveries {
+  std::vector<Damage> damage;
+  std::vector<UnwrittenRead> reads;
+};
+
+class Guard {
+ public:
+  Guard(Block block, const Backing& backing)
+      : block(block), base(block->base), size(block->size), backing(backing) {}
+
+  // Writes the redzones, with a `canary` that neighbours do not share, and the poison.
+  void arm(DeviceBytes& memory, uint8_t canary);
+  // Turns the start of the allocation into a redzone too.
+  void arm_as_freed(DeviceBytes& memory);
+
+  void add_suspect(const Suspect& suspect, Epoch epoch);
+  // Returns false if those bytes have been looked at before. Only a first read is searched for
+  // sums, which are weak evidence.
+  bool add_readback(const Region& region, Origin origin, Epoch epoch, bool is_first);
+
+  // Looks at what finished work may have done, or with `everything` at all. Returns the work that
+  // is still to be waited for.
+  std::optional<Epoch> inspect(DeviceBytes& memory, bool everything, Discoveries& found);
+
+  const BlockRef block;
+  const uint64_t base;
+  const uint64_t size;
+  const Backing backing;
+  bool is_freed = false;
+  bool is_queued = false;
+
+ private:
+  struct Zone {
+    Damage::Where where;
+    uint64_t base;
+    uint64_t bytes;
+  };
+  struct Readback {
+    Region region;
+    Origin origin;
+    Epoch epoch;
+    bool is_first;
+    bool is_done = false;
+  };
+
+  void arm_zone(DeviceBytes& memory, const Zone& zone);
+  void inspect_zone(DeviceBytes& memory, const Zone& zone, Discoveries& found);
+  void inspect_readback(DeviceBytes& memory, const Readback& readback, Discoveries& found) const;
+
+  uint8_t canary_ = 0;
+  std::vector<Zone> zones_;
+  std::vector<Suspect> suspects_;  // since the zones were last known to be intact
+  Epoch last_launch_;
+  std::vector<Readback> readbacks_;
+};
+
+}  // namespace hipcheck

@@ -1,0 +1,170 @@
+#include "validators/deep/guards.h"
+
+#include "validators/deep/discoveries.h"
+
+namespace hipcheck {
+namespace {
+
+// Bytes that, repeated, make tiny floats, so that adding to one changes it.
+constexpr uint8_t kFirstCanary = 0x81;
+constexpr uint8_t kCanaries = 47;
+
+bool surrounds(const Backing& backing, uint64_t address) {
+  return address - (backing.base - backing.guard_page_bytes) <
+         backing.bytes + 2 * backing.guard_page_bytes;
+}
+
+// Freed guard pages keep only their addresses.
+uint64_t bytes_held(const Backing& backing) {
+  return backing.has_guard_pages() ? 0 : backing.bytes;
+}
+
+}  // namespace
+
+// Reporting may load libraries, whose constructors may call HIP, so it waits for the unlock.
+template <class Work>
+void Guards::discover(Origin noticed, const Work& work) {
+  Discoveries found;
+  {
+    const std::lock_guard hold(lock_);
+    work(found);
+  }
+  report_discoveries(found, noticed);
+}
+
+Guard* Guards::find(uint64_t address) {
+  auto next = guards_.upper_bound(address);
+  if (next != guards_.end() && surrounds(next->second.backing, address)) return &next->second;
+  if (next == guards_.begin()) return nullptr;
+  Guard& before = std::prev(next)->second;
+  return surrounds(before.backing, address) ? &before : nullptr;
+}
+
+void Guards::add(Block block, const Backing& backing, DeviceBytes& memory) {
+  const std::lock_guard hold(lock_);
+  memory_ = &memory;
+  Guard& guard = guards_.try_emplace(block->base, block, backing).first->second;
+  if (options().deep) guard.arm(memory, kFirstCanary + added_++ % kCanaries);
+}
+
+std::optional<Surroundings> Guards::around(uint64_t address) {
+  const std::lock_guard hold(lock_);
+  const Guard* guard = find(address);
+  if (!guard) return std::nullopt;
+  return Surroundings{guard->block.get(), guard->base, guard->size, guard->backing,
+                      guard->is_freed};
+}
+
+void Guards::queue(Guard& guard, Epoch epoch) {
+  if (!std::exchange(guard.is_queued, true)) waiting_[epoch.stream].push_back({epoch, guard.base});
+}
+
+void Guards::suspect(const Check& check, const Launch& launch, Epoch epoch) {
+  const std::lock_guard hold(lock_);
+  for (const PassedAddress passed : launch.addresses) {
+    Guard* guard = find(passed.address);
+    if (!guard) continue;
+    guard->add_suspect({launch.kernel, &launch.carrier_of(passed), check.origin, check.node.stack},
+                       epoch);
+    queue(*guard, epoch);
+  }
+}
+
+void Guards::note_readback(const Touch& source, Origin origin, Epoch epoch) {
+  const std::lock_guard hold(lock_);
+  Guard* guard = find(source.region.base);
+  if (!guard) return;
+  const bool is_first = sites_read_back_.insert(source.block->allocated_at).second;
+  if (guard->add_readback(source.region, origin, epoch, is_first)) queue(*guard, epoch);
+}
+
+void Guards::inspect_finished(Origin noticed) {
+  discover(noticed, [&](Discoveries& found) {
+    for (auto stream = waiting_.begin(); stream != waiting_.end();) {
+      std::deque<Waiting>& queued = stream->second;
+      while (!queued.empty() && ordering().is_finished(queued.front().epoch)) {
+        Guard* guard = find(queued.front().base);
+        queued.pop_front();
+        if (!guard) continue;
+        guard->is_queued = false;
+        if (const auto later = guard->inspect(*memory_, false, found)) queue(*guard, *later);
+      }
+      stream = queued.empty() ? waiting_.erase(stream) : std::next(stream);
+    }
+  });
+}
+
+void Guards::inspect_after(const Launch& launch, Origin noticed) {
+  discover(noticed, [&](Discoveries& found) {
+    if (guards_.size() <= kMostInspectedPerLaunch) {
+      for (auto& [base, guard] : guards_) guard.inspect(*memory_, true, found);
+      return;
+    }
+    for (const PassedAddress passed : launch.addresses) {
+      if (Guard* guard = find(passed.address)) guard->inspect(*memory_, true, found);
+    }
+  });
+}
+
+void Guards::inspect_all(std::optional<int> device, Origin noticed) {
+  discover(noticed, [&](Discoveries& found) {
+    for (auto& [base, guard] : guards_) {
+      if (!device || guard.backing.device == device) guard.inspect(*memory_, true, found);
+    }
+  });
+}
+
+void Guards::evict(Quarantine& from, std::vector<Backing>& evicted, Discoveries& found) {
+  auto oldest = guards_.extract(from.bases.front());
+  from.bases.pop_front();
+  oldest.mapped().inspect(*memory_, true, found);
+  from.bytes -= bytes_held(oldest.mapped().backing);
+  evicted.push_back(oldest.mapped().backing);
+}
+
+std::vector<Backing> Guards::quarantine(uint64_t base, Origin freed) {
+  std::vector<Backing> evicted;
+  discover(freed, [&](Discoveries& found) {
+    Guard* guard = find(base);
+    if (!guard) return;
+    guard->inspect(*memory_, true, found);
+    guard->arm_as_freed(*memory_);
+    const uint64_t room = uint64_t{options().quarantine_size_mb} << 20;
+    const uint64_t bytes = bytes_held(guard->backing);
+    Quarantine& held = quarantines_[guard->backing.device];
+    // One that can never fit goes at once, and pushes out no other.
+    held.bases.insert(bytes > room ? held.bases.begin() : held.bases.end(), base);
+    held.bytes += bytes;
+    while (held.bytes > room || held.bases.size() > kMostQuarantined) evict(held, evicted, found);
+  });
+  return evicted;
+}
+
+std::vector<Backing> Guards::empty_quarantine(Origin noticed) {
+  std::vector<Backing> evicted;
+  discover(noticed, [&](Discoveries& found) {
+    for (auto& [device, held] : quarantines_) {
+      while (!held.bases.empty()) evict(held, evicted, found);
+    }
+  });
+  return evicted;
+}
+
+std::vector<Backing> Guards::forget_device(int device) {
+  const std::lock_guard hold(lock_);
+  std::vector<Backing> forgotten;
+  quarantines_.erase(device);
+  std::erase_if(guards_, [&](const auto& entry) {
+    const Backing& backing = entry.second.backing;
+    if (backing.device == device) forgotten.push_back(backing);
+    return backing.device == device;
+  });
+  return forgotten;
+}
+
+uint64_t Guards::quarantined_bytes(int device) {
+  const std::lock_guard hold(lock_);
+  return quarantines_[device].bytes;
+}
+
+}  // namespace hipcheck

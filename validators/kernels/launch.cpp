@@ -1,0 +1,88 @@
+#include "validators/kernels/launch.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "report/options/options.h"
+#include "report/support/words.h"
+#include "validators/deep/guards.h"
+#include "validators/kernels/launch_log.h"
+
+namespace hipcheck {
+namespace {
+
+constexpr uint64_t kAddressLimit = uint64_t{1} << 47;
+// HIP's memory is mapped high, so smaller words in a struct are sizes and indexes.
+constexpr uint64_t kLowestAddressInStruct = uint64_t{1} << 32;
+
+void report_short_buffer(Check& check, const Kernel& kernel, uint64_t bytes) {
+  check.report(Rule::kInvalidValue, Severity::kWarning, [&](Finding& finding) {
+    finding.message =
+        fmt::format("the argument buffer is given as {}, but {} needs {}", bytes_text(bytes),
+                    text_of(kernel.name), grouped(kernel.argument_bytes));
+  });
+}
+
+// Null if the call does not hold this argument.
+const char* bytes_of(const KernelCall& call, const AddressCarrier& carrier) {
+  if (call.arguments) return static_cast<const char*>(call.arguments[carrier.index]);
+  const bool held = fits(carrier.offset, carrier.words * sizeof(uint64_t), call.buffer_bytes);
+  return held ? call.buffer + carrier.offset : nullptr;
+}
+
+}  // namespace
+
+void decode_launch(Check& check, const KernelCall& call, int device, Launch& launch) {
+  const Kernel& kernel = find_kernel(check, call.function);
+  launch.kernel = &kernel;
+  launch.addresses.clear();
+  check_launch_shape(check, kernel, call.shape, device);
+  if (!call.arguments && kernel.argument_bytes != 0) {
+    if (!check.require_pointer(call.buffer, "the list of the kernel's arguments")) return;
+    if (call.buffer_bytes < kernel.argument_bytes) {
+      report_short_buffer(check, kernel, call.buffer_bytes);
+    }
+  }
+  uint64_t number = 0;
+  for (const AddressCarrier& carrier : kernel.carriers) {
+    const char* bytes = bytes_of(call, carrier);
+    if (call.arguments) check.require_pointer(bytes, carrier.label.c_str());
+    const uint64_t lowest = carrier.is_pointer ? 0 : kLowestAddressInStruct;
+    for (uint32_t word = 0; bytes && word < carrier.words; ++word) {
+      uint64_t value = 0;
+      std::memcpy(&value, bytes + word * sizeof value, sizeof value);
+      if (value >= lowest && value < kAddressLimit) launch.addresses.push_back({value, number});
+    }
+    ++number;
+  }
+}
+
+void record_launch(Check& check, const Launch& launch, Epoch epoch) {
+  ordering().stream_of(epoch).mark(Hidden::kKernel);
+  launch_log_of(check.thread).add(check, launch, epoch);
+  if (options().deep) [[unlikely]] {
+    guards().suspect(check, launch, epoch);
+  }
+}
+
+void submit_launch(Check& check, const KernelCall& call, Stream* stream,
+                   FunctionRef<bool()> forward) {
+  LaunchLog& log = launch_log_of(check.thread);
+  auto& [launch, touches] = log.scratch;
+  decode_launch(check, call, stream ? stream->device : check.device(), launch);
+  if (!stream || stream->is_capturing()) [[unlikely]] {
+    forward();
+    return;
+  }
+  touches.clear();
+  check_launch_arguments(check, launch, stream->device, touches);
+  const Epoch epoch = enqueue_work(check, *stream, touches);
+  record_launch(check, launch, epoch);  // before it can fault
+  if (!forward()) [[unlikely]] {
+    retract_work(touches, epoch);
+    log.forget_last();
+  }
+}
+
+}  // namespace hipcheck
