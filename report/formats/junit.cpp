@@ -1,6 +1,7 @@
 // JUnit XML: a test case for each finding, which fails if it is an error, and one for the run.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "report/formats/json.h"
@@ -14,7 +15,8 @@ std::string xml(std::string_view text) {
   constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
       {"&", "&amp;"},   {"<", "&lt;"},        {">", "&gt;"},
       {"\"", "&quot;"}, {"\uFFFE", "\uFFFD"}, {"\uFFFF", "\uFFFD"}};
-  std::string escaped(text);
+  const bool is_ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+  std::string escaped = is_ascii ? std::string(text) : valid_utf8(text);
   for (const auto& [character, escape] : kEscapes) escaped = replaced(escaped, character, escape);
   return escaped;
 }
@@ -63,10 +65,10 @@ std::string as_junit(const Report& report, const Presentation& presentation) {
                              closing_text(report, presentation)));
   const std::string totals = fmt::format(R"(name="hipcheck" tests="{}" failures="{}" errors="{}")",
                                          count, summary.errors, summary.complete ? 0 : 1);
-  return valid_utf8(fmt::format(
+  return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}"
       "  </testsuite>\n</testsuites>\n",
-      totals, cases));
+      totals, cases);
 }
 
 }  // namespace hipcheck

@@ -68,6 +68,8 @@ std::string_view nearest_name(std::string_view name, std::span<const std::string
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; }))
+    return std::string(text);
   std::string shown;
   unsigned char previous = 0;
   for (const unsigned char byte : text) {

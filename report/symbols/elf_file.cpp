@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <cstring>
 
 #include "report/support/files.h"
@@ -57,29 +56,29 @@ std::string ElfFile::debug_link() const {
   return link.empty() ? "" : std::string(name, strnlen(name, link.size()));
 }
 
-void ElfFile::index_functions() {
-  indexed_ = true;
-  Section table = section(".symtab");
-  if (!table.header) table = section(".dynsym");
-  if (!table.header) return;
-  names_section_ = table.header->sh_link;
-  const auto* symbols = reinterpret_cast<const Elf64_Sym*>(table.bytes.data());
-  for (const Elf64_Sym& symbol : std::span(symbols, table.bytes.size() / sizeof(Elf64_Sym))) {
-    if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0) {
-      functions_.emplace_back(symbol.st_value, &symbol);
+// One pass over a million symbols takes a few milliseconds, and sorting them a hundred times that.
+const char* ElfFile::function_symbol(uint64_t address) {
+  constexpr uint64_t kRegionBytes = uint64_t{1} << 20;
+  if (!symbols_.header) symbols_ = section(".symtab");
+  if (!symbols_.header) symbols_ = section(".dynsym");
+  const uint64_t start = address / kRegionBytes * kRegionBytes;
+  const auto [region, is_new] = functions_by_region_.try_emplace(start);
+  if (is_new) {
+    const auto* first = reinterpret_cast<const Elf64_Sym*>(symbols_.bytes.data());
+    for (const Elf64_Sym& symbol : std::span(first, symbols_.bytes.size() / sizeof(Elf64_Sym))) {
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_value < start + kRegionBytes &&
+          symbol.st_value + symbol.st_size > start) {
+        region->second.push_back(&symbol);
+      }
     }
   }
-  std::sort(functions_.begin(), functions_.end());
-}
-
-const char* ElfFile::function_symbol(uint64_t address) {
-  if (!indexed_) index_functions();
-  const auto after = std::partition_point(functions_.begin(), functions_.end(),
-                                          [&](const auto& each) { return each.first <= address; });
-  if (after == functions_.begin()) return nullptr;
-  const Elf64_Sym& symbol = *after[-1].second;
-  if (address - symbol.st_value >= symbol.st_size) return nullptr;
-  return libdw()->elf_strptr(elf_, names_section_, symbol.st_name);
+  // From the end, because global names follow local ones.
+  for (auto each = region->second.rbegin(); each != region->second.rend(); ++each) {
+    if (address - (*each)->st_value < (*each)->st_size) {
+      return libdw()->elf_strptr(elf_, symbols_.header->sh_link, (*each)->st_name);
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace hipcheck

@@ -1,4 +1,5 @@
 #pragma once
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -36,15 +37,13 @@ class ElfFile {
 
   ElfFile(std::string path, Elf* elf, uint64_t bytes);
   Section section(std::string_view name) const;
-  void index_functions();
 
   std::string path_;
   Elf* elf_;
   Dwarf* dwarf_;
   uint64_t bytes_;
-  bool indexed_ = false;
-  size_t names_section_ = 0;
-  std::vector<std::pair<uint64_t, const Elf64_Sym*>> functions_;  // by address
+  Section symbols_;
+  std::map<uint64_t, std::vector<const Elf64_Sym*>> functions_by_region_;
 };
 
 }  // namespace hipcheck

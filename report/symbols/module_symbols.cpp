@@ -120,10 +120,8 @@ std::string ModuleSymbols::function_name(Dwarf_Die& function, uint64_t offset) {
     if (const char* name = text_attribute(function, attribute)) return demangled(name);
   }
   const char* plain = text_attribute(function, DW_AT_name);
-  // The symbol has the scope and parameters that gcc leaves out for a static function. Asking
-  // for main's would sort the symbol table for nothing.
-  if (libdw()->dwarf_tag(&function) == DW_TAG_subprogram &&
-      (!plain || plain != std::string_view("main"))) {
+  // The symbol has the scope and parameters that gcc leaves out for a static function.
+  if (libdw()->dwarf_tag(&function) == DW_TAG_subprogram) {
     if (std::string name = symbol_name(offset); !name.empty()) return name;
   }
   return plain ? plain : "";

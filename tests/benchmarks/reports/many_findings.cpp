@@ -1,10 +1,10 @@
 // many_findings PATHS REPEATS BYTES: copies BYTES into a 64-byte allocation, REPEATS times on each
-// of PATHS call paths that are 16 frames deep. Prints the seconds that this took.
+// of PATHS call paths that are 16 frames deep. Prints the processor time that this took.
 #include <hip/hip_runtime_api.h>
 
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 namespace {
 
@@ -42,8 +42,7 @@ int main(int argc, char** argv) {
   repeats = std::atol(argv[2]);
   bytes = std::atol(argv[3]);
   (void)hipFree(nullptr);
-  const auto start = std::chrono::steady_clock::now();
+  const std::clock_t start = std::clock();
   for (long path = 0; path < std::atol(argv[1]); ++path) descend<14>(path);
-  std::printf("%.9f\n",
-              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  std::printf("%.6f\n", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
 }

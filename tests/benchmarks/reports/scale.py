@@ -1,9 +1,8 @@
-"""Times reporting at large sizes. Each figure is the best of three runs, with files in memory."""
+"""Times reporting at large sizes: processor time, the best of three runs, with files cached."""
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 BUILD = Path(os.environ["HIPCHECK_BUILD_DIR"])
@@ -45,10 +44,9 @@ def timed_report(logs: Path, form: str) -> str:
     output = logs.with_suffix(".out")
     seconds = []
     for _ in range(RUNS):
-        start = time.perf_counter()
         command = [BUILD / "hipcheck", "report", "--format", form, "--output", output, logs]
         _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(usage.ru_utime + usage.ru_stime)
         if os.waitstatus_to_exitcode(status) != 86:
             sys.exit(f"hipcheck report failed on {logs}")
     return (f"{min(seconds):.2f} s, {usage.ru_maxrss / 1024:.0f} MB of memory, "
