@@ -12,12 +12,11 @@
 
 #define HIPCHECK_HOOK extern "C" [[gnu::visibility("default")]]
 
-#define HIPCHECK_HOOKED_FUNCTIONS(X)                                          \
-  X(malloc)                                                                   \
-  X(calloc)                                                                   \
-  X(realloc)                                                                  \
-  X(free) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc) \
-      X(malloc_usable_size) X(mmap) X(munmap) X(mprotect) X(mremap) X(pthread_create)
+// clang-format off
+#define HIPCHECK_HOOKED_FUNCTIONS(X) \
+  X(malloc) X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) \
+  X(pvalloc) X(malloc_usable_size) X(mmap) X(munmap) X(mprotect) X(mremap) X(pthread_create)
+// clang-format on
 
 namespace hipcheck {
 

@@ -12,6 +12,7 @@
 #include "intercept/host/heap_hooks.h"
 #include "intercept/process/private_heap.h"
 #include "intercept/runtime/entry_points.h"
+#include "intercept/runtime/runtime.h"
 #include "intercept/stack/capture.h"
 #include "intercept/thread/context.h"
 #include "report/live/run.h"
@@ -28,6 +29,9 @@ namespace {
 constinit SpinLock beginning;
 // A child of vfork shares all memory with the process that began the run.
 constinit std::atomic<pid_t> running_process{0};
+constinit std::atomic<int> quick_exit_status{0};
+using QuickExit = void (*)(int);
+constinit QuickExit next_quick_exit = nullptr;
 
 // Returns the status to exit with. Leaks are sought only from `orderly_exit`.
 int finish_run(int status, const CallSite* orderly_exit) {
@@ -54,12 +58,17 @@ void on_process_exit(int status, void*) {
   if (const int final = finish_run(status, &site); final != status) std::exit(final);
 }
 
+[[noreturn]] void exit_at_once(int status) {
+  // A signal handler may have interrupted hipcheck, which then holds locks.
+  syscall(SYS_exit_group, running == Running::kHipcheck ? status : finish_run(status, nullptr));
+  __builtin_unreachable();
+}
+
 void before_fork() {
   stacks_before_fork();
   beginning.lock();
   reporting_before_fork();
   modules().lock();
-  host_before_fork();
   lock_private_heap();
 }
 
@@ -83,13 +92,9 @@ void after_fork(bool in_child) {
   start_heap_hooks();
   // Registered this early, it runs after the static destructors of all libraries.
   on_exit(on_process_exit, nullptr);
+  next_quick_exit = reinterpret_cast<QuickExit>(hidden_definition("quick_exit"));
+  at_quick_exit([] { exit_at_once(quick_exit_status); });
   pthread_atfork(before_fork, [] { after_fork(false); }, [] { after_fork(true); });
-}
-
-[[noreturn]] void exit_at_once(int status) {
-  // A signal handler may have interrupted hipcheck, which then holds locks.
-  syscall(SYS_exit_group, running == Running::kHipcheck ? status : finish_run(status, nullptr));
-  __builtin_unreachable();
 }
 
 }  // namespace
@@ -113,4 +118,11 @@ void ensure_run() {
 extern "C" {
 [[gnu::visibility("default")]] void _exit(int status) { hipcheck::exit_at_once(status); }
 [[gnu::visibility("default")]] void _Exit(int status) noexcept { hipcheck::exit_at_once(status); }
+
+// Its handlers are not told the status.
+[[gnu::visibility("default")]] void quick_exit(int status) noexcept {
+  hipcheck::quick_exit_status = status;
+  if (hipcheck::next_quick_exit) hipcheck::next_quick_exit(status);
+  hipcheck::exit_at_once(status);
+}
 }

@@ -89,6 +89,8 @@ void publish_event(const EventKey& key, EventRecord& event) {
   event_index.insert(hash_of(key), event_count);
 }
 
+void reserve_first_events() { events.at(0); }
+
 void forget_events_in_child() {
   event_index.clear();
   event_count = 0;

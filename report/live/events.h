@@ -25,6 +25,8 @@ EventRecord* find_event(const EventKey& key);
 EventRecord* add_finding_event(const Finding& finding, Severity severity);
 EventRecord* add_text_event(EventType type, TextId message);
 void publish_event(const EventKey& key, EventRecord& event);
+// The log grows by opening its file, which a program that has run out of descriptors cannot.
+void reserve_first_events();
 void forget_events_in_child();
 
 template <class Record>

@@ -63,6 +63,7 @@ void tell_launcher(const std::string& file, const ProcessIdentity& process) {
 std::string open_log(std::span<const char* const> api_names) {
   const ProcessIdentity process = ProcessIdentity::of_this_process();
   fill_header(process, api_names);
+  reserve_first_events();
   std::string file;
   if (!options().log_path.empty()) {
     file = move_log_to(absolute_path(expand_log_path(options().log_path, process)), process);

@@ -159,9 +159,6 @@ void watch_host_buffer(uintptr_t address) {
   }
 }
 
-// Nothing on the host side has a lock, so there is none to take.
-void host_before_fork() {}
-
 void host_after_fork(bool in_child) {
   if (in_child) forget_runtime_threads();
 }

@@ -55,8 +55,7 @@ struct LeakCandidate {
 };
 void find_references(std::span<LeakCandidate> targets, const CallSite& site);
 
-// Around fork. Other fork handlers may use the heap in between.
-void host_before_fork();
+// The host side has no lock, so it needs nothing before a fork.
 void host_after_fork(bool in_child);
 
 }  // namespace hipcheck
