@@ -20,6 +20,12 @@ void* device_block(size_t bytes = 4096) {
   return block;
 }
 
+// Leaves stale copies of the pointer well below the caller's frame.
+void* device_block_from_deep_frames() {
+  [[maybe_unused]] volatile char padding[4096] = {};
+  return device_block();
+}
+
 struct Context {
   std::vector<void*> buffers;
 };
@@ -97,10 +103,8 @@ BUG(kept_by_a_pthread_key, "memory-leak") {
 BUG(kept_by_a_waiting_thread, "memory-leak", both_layouts()) {
   static std::atomic<bool> allocated;
   std::thread([buggy] {
-    void* volatile block = device_block();
+    void* volatile block = device_block_from_deep_frames();
     if (buggy) block = nullptr;
-    // Overwrites what the HIP call left on this stack.
-    std::memset(__builtin_alloca(1 << 16), 0, 1 << 16);
     allocated = true;
     while (true) pause();
     OK(hipFree(block));

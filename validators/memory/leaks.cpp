@@ -105,8 +105,8 @@ void report_leak(const Site& site) {
     case Reachability::kUnknown:
       return report_site(
           site, rule, Severity::kWarning,
-          "never released; with this host allocator hipcheck cannot tell whether the "
-          "program still has a pointer");
+          "never released; the program may still have a pointer in memory that hipcheck "
+          "cannot search, such as another allocator's heap");
     case Reachability::kLost:
       return report_site(site, rule, default_severity(rule),
                          "never released, and the program has no pointer left");

@@ -49,7 +49,7 @@ class Search {
 
   // Returns false if some of the program's memory could not be searched.
   bool run() {
-    if (!list_areas() || !read_word(caller_.thread_pointer)) return false;
+    const bool can_see = list_areas() && read_word(caller_.thread_pointer);
     for_each_own_mapping([&](uintptr_t base, size_t bytes) { excluded_.push_back({base, bytes}); });
     exclude_thread_locals(main_thread_pointer());
     // These hold text, over whatever the allocator had there before.
@@ -65,7 +65,7 @@ class Search {
       for (const AddressRange& segment : module.writable) marker_.scan(segment);
     }
     // Another allocator's mappings hold the runtime's records too, so they prove nothing.
-    if (!heap_shadow.is_complete()) return false;
+    if (!can_see || !heap_shadow.is_complete()) return false;
     for (const Area& area : areas_) scan_mappings_in(area);
     if (marker_.found_all()) return true;
 

@@ -58,7 +58,8 @@ void read_registers(ThreadSnapshot& state) {
   user_regs_struct general{};
   user_fpregs_struct vector{};
   if (trace(PTRACE_GETREGS, state.id, &general) == 0) {
-    trace(PTRACE_GETFPREGS, state.id, &vector);
+    // A system call is made from a function of its own, which keeps nothing in vector registers.
+    if (static_cast<long>(general.orig_rax) < 0) trace(PTRACE_GETFPREGS, state.id, &vector);
     static_assert(sizeof general + sizeof vector.xmm_space <= sizeof state.registers);
     std::memcpy(state.registers.data(), vector.xmm_space, sizeof vector.xmm_space);
     std::memcpy(&state.registers[sizeof vector.xmm_space / 8], &general, sizeof general);

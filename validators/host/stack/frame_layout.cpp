@@ -20,13 +20,13 @@ bool has_attribute(Dwarf_Die& die, unsigned name) {
   return libdw()->dwarf_attr(&die, name, &attribute) != nullptr;
 }
 
+bool is_clang(std::string_view producer) { return producer.find("clang") != producer.npos; }
+
 // Without optimisation clang shares no stack slots, and gcc only those of named variables, unless
 // it protects the stack. gcc records its options; clang marks optimised functions.
-bool shares_with_temporaries(Dwarf_Die& unit, Dwarf_Die& function) {
-  const char* text = text_attribute(unit, DW_AT_producer);
-  const std::string_view producer = text ? text : "";
+bool shares_with_temporaries(std::string_view producer, Dwarf_Die& function) {
   const auto says = [&](std::string_view part) { return producer.find(part) != producer.npos; };
-  if (says("clang")) {
+  if (is_clang(producer)) {
     return has_attribute(function, DW_AT_call_all_calls) ||
            has_attribute(function, DW_AT_GNU_all_call_sites);
   }
@@ -48,11 +48,13 @@ bool may_pop_arguments(uintptr_t return_address) {
 
 class LayoutReader {
  public:
-  LayoutReader(const CallSite& call, uintptr_t frame_end, bool call_returns, uint64_t pc)
+  LayoutReader(const CallSite& call, uintptr_t frame_end, bool call_returns, uint64_t pc,
+               bool lists_name_slots)
       : call_(call),
         frame_end_(frame_end),
         trust_stack_pointer_(call_returns && !may_pop_arguments(call.return_address)),
-        pc_(pc) {}
+        pc_(pc),
+        lists_name_slots_(lists_name_slots) {}
 
   std::vector<FrameVariable> read(Dwarf_Die& function) {
     Dwarf_Attribute attribute;
@@ -120,7 +122,8 @@ class LayoutReader {
       const auto address = length == 1 ? address_of(*operations) : std::nullopt;
       if (!address) continue;
       const char* name = text_attribute(variable, DW_AT_name);
-      const bool fixed = start == 0 && (operations->atom != DW_OP_breg7 || trust_stack_pointer_);
+      const bool fixed = (start == 0 || lists_name_slots_) &&
+                         (operations->atom != DW_OP_breg7 || trust_stack_pointer_);
       variables_.push_back({{*address, size_of(variable)}, name ? name : "", fixed, in_scope});
     }
   }
@@ -129,6 +132,8 @@ class LayoutReader {
   uintptr_t frame_end_;
   bool trust_stack_pointer_;
   uint64_t pc_;
+  // gcc's location lists also name any memory that happens to hold the variable's value.
+  bool lists_name_slots_;
   uintptr_t frame_base_ = 0;
   std::vector<FrameVariable> variables_;
 };
@@ -141,8 +146,10 @@ FrameLayout read_frame_layout(const CallSite& call, uintptr_t frame_end, bool ca
     auto found = index.at(pc);
     if (!found || found->scopes.empty()) return;
     Dwarf_Die& function = found->scopes.front();
-    layout = {LayoutReader(call, frame_end, call_returns, pc).read(function),
-              shares_with_temporaries(found->unit, function)};
+    const char* text = text_attribute(found->unit, DW_AT_producer);
+    const std::string_view producer = text ? text : "";
+    layout = {LayoutReader(call, frame_end, call_returns, pc, is_clang(producer)).read(function),
+              shares_with_temporaries(producer, function)};
   });
   return layout;
 }

@@ -12,7 +12,7 @@ namespace hipcheck {
 struct FrameVariable : AddressRange {
   static constexpr uint64_t kUnknownSize = uint64_t{1} << 40;
   std::string name;
-  bool fixed;     // here for all its life, not just for some instructions
+  bool fixed;     // the slot is its own, not just a place that holds its value
   bool in_scope;  // at the call
 };
 
