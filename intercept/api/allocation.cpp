@@ -1,6 +1,8 @@
 #include "intercept/abi/copies.h"
 #include "intercept/call/export.h"
 #include "intercept/deep/guarded_memory.h"
+#include "validators/graphs/capture.h"
+#include "validators/graphs/graph_memory.h"
 #include "validators/memory/place.h"
 #include "validators/memory/registration.h"
 #include "validators/memory/release.h"
@@ -148,13 +150,27 @@ void enqueue_on_whole(Call& call, Stream& stream, Block block, Use use) {
   enqueue_work(call, stream, {&touch, 1});
 }
 
+void capture_allocation(Call& call, const Address* result, NewBlock block, Stream& stream) {
+  const CapturedCall captured =
+      capture_call(call, stream, [&] { return forward_allocation(call, result, block.size); });
+  if (!captured.succeeded) return blame_size(call, "size", block.size);
+  block.base = *result;
+  if (captured.ran_at_once()) {
+    record_block(call, block);
+  } else {
+    captured.keep(call, work_of_allocation(call, block.base, block.size, block.device));
+  }
+}
+
 void allocate_on_stream(Call& call, const Address* result, uint64_t size, Handle handle,
                         Block pool) {
   Stream* stream = call.stream(handle);
-  if (stream && stream->is_capturing()) return;
   const int device = pool ? pool->device : stream ? stream->device : call.device();
-  const Block block =
-      allocate(call, result, {.kind = BlockKind::kStreamOrdered, .size = size, .device = device});
+  const NewBlock wanted{.kind = BlockKind::kStreamOrdered, .size = size, .device = device};
+  if (stream && stream->is_capturing()) [[unlikely]] {
+    return capture_allocation(call, result, wanted, *stream);
+  }
+  const Block block = allocate(call, result, wanted);
   if (block && stream) enqueue_on_whole(call, *stream, block, Use::kAllocate);
 }
 
@@ -192,12 +208,24 @@ void free_by(Call& call, Releaser releaser, Address pointer) {
 void free_device(Call& call, Address pointer) { free_by(call, Releaser::kFree, pointer); }
 void free_pinned(Call& call, Address pointer) { free_by(call, Releaser::kHostFree, pointer); }
 
+void capture_free(Call& call, Address pointer, Stream& stream) {
+  NodeWork work = work_of_free(call, pointer);
+  const BlockRef block(registry().find(pointer));
+  const CapturedCall captured = capture_call(call, stream, call.forwarder());
+  captured.keep(call, std::move(work));
+  if (captured.ran_at_once() && block.get()) {
+    registry().release(call.thread, block.get(), call.origin);
+  }
+}
+
 void free_async(Call& call, Address pointer, Handle handle) {
   call.note(CallRecord::Shape::kRelease, pointer);
   Stream* stream = call.stream(handle);
-  if (stream && stream->is_capturing()) return;
   // Legal from 7.0, and harmless before.
   if (pointer == 0) return call.is_probe();
+  if (stream && stream->is_capturing()) [[unlikely]] {
+    return capture_free(call, pointer, *stream);
+  }
   const Block block = check_release(call, Releaser::kFreeAsync, pointer, "dev_ptr");
   if (!block || !is_from_pool(block)) {
     // Such memory is freed as by hipFree.

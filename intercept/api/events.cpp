@@ -1,4 +1,6 @@
 #include "intercept/call/export.h"
+#include "validators/graphs/capture.h"
+#include "validators/graphs/node_work.h"
 #include "validators/memory/release.h"
 #include "validators/registry/handles.h"
 
@@ -36,7 +38,13 @@ void destroy_event(Call& call, Handle handle) {
 void record(Call& call, Handle event_handle, Handle stream_handle) {
   Event* event = find_event(call, event_handle, "event");
   Stream* stream = call.stream(stream_handle);
-  if (call.forward() && event && stream) record_event(*event, *stream);
+  if (event && stream && stream->is_capturing()) [[unlikely]] {
+    // Only an external record becomes a node. Any other marks a place in the graph, and no more.
+    capture_call(call, *stream, call.forwarder())
+        .keep(call, {.origin = call.origin, .recorded_events = {event_handle}});
+  } else if (call.forward() && event && stream) {
+    record_event(*event, *stream);
+  }
 }
 
 void record_with_flags(Call& call, Handle event, Handle stream, unsigned) {
@@ -46,7 +54,15 @@ void record_with_flags(Call& call, Handle event, Handle stream, unsigned) {
 void make_stream_wait(Call& call, Handle stream_handle, Handle event_handle, unsigned flags) {
   Stream* stream = call.stream(stream_handle);
   Event* event = find_event(call, event_handle, "event");
-  if (call.forward() && event && stream) wait_for_event(*stream, *event);
+  constexpr unsigned kExternal = 1;
+  if (stream && stream->is_capturing() && flags == kExternal) [[unlikely]] {
+    const CapturedCall captured = capture_call(call, *stream, call.forwarder());
+    captured.keep(call, {call.origin, EventWait{event_handle}});
+    if (captured.ran_at_once() && event) wait_for_event(*stream, *event);
+  } else if (call.forward() && event && stream) {
+    wait_for_event(*stream, *event);
+    if (any_capture_in_progress()) join_capture(call, *stream);
+  }
   call.blame(flags != 0, "flags", flags, "must be 0");
 }
 

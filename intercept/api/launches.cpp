@@ -5,6 +5,7 @@
 #include "intercept/call/export.h"
 #include "intercept/runtime/last_error.h"
 #include "validators/deep/guards.h"
+#include "validators/graphs/capture.h"
 #include "validators/kernels/launch_log.h"
 
 namespace hipcheck {
@@ -15,7 +16,7 @@ using hip::LaunchExtra;
 
 // The ordering model is not told of this wait, so the program's races are still found.
 void wait_for_kernel(Call& call, Handle stream) {
-  if (ordering().is_any_capturing()) return;
+  if (any_capture_in_progress()) return;
   if (call.is_per_thread() && stream <= hip::kStreamLegacy) stream = hip::kStreamPerThread;
   if (OwnCalls()(Api::hipStreamSynchronize, stream) != hip::kSuccess) return;
   LaunchLog& log = launch_log_of(call.thread);
@@ -39,7 +40,8 @@ void launch(Call& call, const KernelCall& kernel, Handle handle) {
 void record_if_given(Call& call, Handle event_handle, const char* name, Handle stream_handle) {
   Event* event = event_handle ? find_event(call, event_handle, name) : nullptr;
   Stream* stream = event ? call.stream(stream_handle) : nullptr;
-  if (stream && !stream->is_capturing()) record_event(*event, *stream);
+  if (stream && stream->is_capturing()) return capture_event_record(call, *stream, event_handle);
+  if (stream) record_event(*event, *stream);
 }
 
 void launch_timed(Call& call, const KernelCall& kernel, Handle stream, Handle start, Handle stop) {

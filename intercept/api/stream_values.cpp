@@ -1,77 +1,72 @@
-#include "validators/ordering/stream_values.h"
+#include "intercept/decode/stream_values.h"
 
+#include <algorithm>
 #include <span>
 
-#include "intercept/abi/stream_values.h"
 #include "intercept/call/export.h"
-#include "validators/memory/place.h"
+#include "validators/graphs/capture.h"
+#include "validators/graphs/node_work.h"
 
 namespace hipcheck {
 namespace {
 
 constexpr unsigned kLastWaitFlag = 3;
 
-// The flag itself is not recorded as touched: it is there to be used without other ordering.
-void check_flag(Call& call, Address address, uint64_t bytes, bool write) {
-  require_hip_memory(call, check_range(call, "ptr", address, "the value", bytes, write), "ptr",
-                     address);
-}
-
-Stream* running_stream(Call& call, Handle handle) {
-  Stream* stream = call.stream(handle);
-  return stream && !stream->is_capturing() ? stream : nullptr;
-}
-
 // A write is recorded first, since what waits for it may go on before the call returns.
-template <class Value>
-void write_value(Call& call, Handle handle, Address address, Value value, unsigned) {
-  check_flag(call, address, sizeof value, true);
-  if (Stream* stream = running_stream(call, handle)) enqueue_value_write(*stream, address, value);
+void submit_values(Call& call, Handle handle, std::span<const ValueOperation> operations) {
+  for (const ValueOperation& operation : operations) check_value_operation(call, operation);
+  Stream* stream = call.stream(handle);
+  const auto enqueue = [&] {
+    if (!stream) return;
+    for (const ValueOperation& operation : operations) enqueue_value_operation(*stream, operation);
+  };
+  if (stream && stream->is_capturing()) {
+    const CapturedCall captured = capture_call(call, *stream, call.forwarder());
+    captured.keep(call, {call.origin, NodeWork::Values(operations.begin(), operations.end())});
+    if (captured.ran_at_once()) enqueue();
+  } else if (std::ranges::any_of(operations, &ValueOperation::writes)) {
+    enqueue();
+    call.forward();
+  } else if (call.forward()) {
+    enqueue();
+  }
 }
 
 template <class Value>
-void wait_for_value(Call& call, Handle handle, Address address, Value value, unsigned flags,
+void write_value(Call& call, Handle stream, Address address, Value value, unsigned) {
+  const ValueOperation write{address, sizeof value, true, {.value = value}};
+  submit_values(call, stream, {&write, 1});
+}
+
+template <class Value>
+void wait_for_value(Call& call, Handle stream, Address address, Value value, unsigned flags,
                     Value mask) {
-  check_flag(call, address, sizeof value, false);
-  Stream* stream = running_stream(call, handle);
-  if (call.forward() && stream) {
-    enqueue_value_wait(*stream, address, {static_cast<ValueCondition::Test>(flags), value, mask});
-  }
+  const ValueOperation wait{
+      address, sizeof value, false, {static_cast<ValueCondition::Test>(flags), value, mask}};
+  submit_values(call, stream, {&wait, 1});
   call.blame(flags > kLastWaitFlag, "flags", flags, "is no hipStreamWaitValue condition");
 }
 
-void batch_operations(Call& call, Handle handle, unsigned count, const hip::MemOp* operations,
+void batch_operations(Call& call, Handle stream, unsigned count, const hip::MemOp* operations,
                       unsigned flags) {
-  constexpr unsigned kMaxCount = 256;
-  Stream* stream = running_stream(call, handle);
-  if (call.require_pointer(operations, "paramArray") && count <= kMaxCount) {
-    for (const hip::MemOp& op : std::span(operations, count)) {
-      const bool is_wide = op.operation == op.kWait64 || op.operation == op.kWrite64;
-      const bool writes = op.operation == op.kWrite32 || op.operation == op.kWrite64;
-      if (!is_wide && !writes && op.operation != op.kWait32) continue;
-      const uint64_t mask = is_wide ? ~uint64_t{0} : ~uint32_t{0};
-      check_flag(call, op.address, is_wide ? sizeof(uint64_t) : sizeof(uint32_t), writes);
-      if (stream && writes) {
-        enqueue_value_write(*stream, op.address, op.value & mask);
-      } else if (stream) {
-        enqueue_value_wait(*stream, op.address,
-                           {static_cast<ValueCondition::Test>(op.flags), op.value & mask, mask});
-      }
-    }
-  }
-  call.forward();
-  call.blame(count == 0 || count > kMaxCount, "count", count, "is not between 1 and 256");
+  submit_values(call, stream, decode_batch(call, operations, count));
+  call.blame(count == 0 || count > kMaxBatchOperations, "count", count, "is not between 1 and 256");
   call.blame(flags != 0, "flags", flags, "must be 0");
 }
 
 template <Hidden work>
 void use_semaphores(Call& call, const void* semaphores, const void* parameters, unsigned,
                     Handle handle) {
-  if (Stream* stream = running_stream(call, handle)) {
+  Stream* stream = call.stream(handle);
+  if (stream) {
     enqueue_work(call, *stream, {});
     stream->mark(work);
   }
-  call.forward();
+  if (stream && stream->is_capturing()) {
+    capture_call(call, *stream, call.forwarder()).keep(call, {call.origin, work});
+  } else {
+    call.forward();
+  }
   call.blame_null(semaphores, "extSemArray");
   call.blame_null(parameters, "paramsArray");
 }

@@ -1,6 +1,8 @@
 #include <memory>
 
 #include "intercept/call/export.h"
+#include "intercept/decode/host_functions.h"
+#include "validators/graphs/capture.h"
 #include "validators/memory/release.h"
 #include "validators/registry/handles.h"
 
@@ -39,6 +41,7 @@ void destroy_stream(Call& call, Handle handle) {
   const Block block = check_destruction(call, BlockKind::kStream, handle, "stream");
   Stream* stream = block ? &stream_of(block) : nullptr;
   if (release_around(call, block, "stream", call.forwarder()) && stream) {
+    abandon_capture(*stream);
     ordering().destroy_stream(*stream);
   }
 }
@@ -92,8 +95,14 @@ void add_callback(Call& call, Handle stream, void (*function)(Handle, hip::Statu
   call.blame(flags != 0, "flags", flags, "must be 0");
 }
 
-void launch_host_function(Call& call, Handle stream, void (*function)(void*), void* data) {
-  enqueue_callback(call, stream, Callback<>{function, data});
+void launch_host_function(Call& call, Handle handle, hip::HostFunction function, void* data) {
+  Stream* stream = any_capture_in_progress() ? call.stream(handle) : nullptr;
+  if (!stream || !stream->is_capturing() || !function) {
+    return enqueue_callback(call, handle, Callback<>{function, data});
+  }
+  capture_call(call, *stream, [&] {
+    return call.forward_with(handle, stand_in_for(function), data);
+  }).keep(call, work_of_host_function(call, {function, data}));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "intercept/runtime/hsa.h"
 #include "intercept/runtime/last_error.h"
 #include "report/live/run.h"
+#include "validators/graphs/capture.h"
 #include "validators/ordering/races.h"
 
 namespace hipcheck {
@@ -45,7 +46,7 @@ bool StagedDeviceBytes::copy(const Backing& backing, uint64_t to, uint64_t from,
   // HSA's copy may take virtual memory for the host's. HIP's would end any capture.
   if (backing.has_guard_pages()) {
     const OwnCalls own_calls;
-    return !ordering().is_any_capturing() &&
+    return !any_capture_in_progress() &&
            own_calls(Api::hipMemcpy, to, from, bytes, hip::kDefaultKind) == hip::kSuccess &&
            own_calls(Api::hipStreamSynchronize, hip::Handle{0}) == hip::kSuccess;
   }

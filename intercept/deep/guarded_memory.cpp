@@ -7,6 +7,7 @@
 #include "intercept/deep/guard_pages.h"
 #include "intercept/runtime/last_error.h"
 #include "report/live/run.h"
+#include "validators/graphs/capture.h"
 
 namespace hipcheck {
 namespace {
@@ -41,7 +42,7 @@ std::optional<Placement> place_between_redzones(const NewBlock& block, unsigned 
 
 std::optional<Placement> place(const NewBlock& block, unsigned flags) {
   // Virtual memory is never fine-grained, and mapping it would not fail in a capture as it should.
-  if (options().guard_pages && flags == 0 && !ordering().is_any_capturing()) {
+  if (options().guard_pages && flags == 0 && !any_capture_in_progress()) {
     if (const auto placement = place_before_guard_page(block)) return placement;
   }
   return options().deep ? place_between_redzones(block, flags) : std::nullopt;
@@ -89,8 +90,7 @@ struct GuardedMemory {
 Block allocate_guarded(Call& call, NewBlock block, unsigned flags) {
   if (block.size == 0 || block.size > kLargestGuarded || call.error()) return {};
   auto placement = place(block, flags);
-  if (!placement && options().deep && !ordering().is_any_capturing() &&
-      empty_quarantine(call.origin)) {
+  if (!placement && options().deep && !any_capture_in_progress() && empty_quarantine(call.origin)) {
     placement = place(block, flags);
   }
   if (!placement) return {};

@@ -156,6 +156,73 @@
   X(hipExecutionCtxRecordEvent, Tracked, record_in_context) \
   X(hipExecutionCtxWaitEvent, Tracked, make_context_wait)
 
+#define HIPCHECK_GRAPH_ENTRY_POINTS(X) \
+  X(hipStreamBeginCapture, Checked, begin_new_graph) \
+  X(hipStreamBeginCapture_spt, Checked, begin_new_graph) \
+  X(hipStreamBeginCaptureToGraph, Checked, begin_in_graph) \
+  X(hipStreamEndCapture, Checked, end_capture_on) \
+  X(hipStreamEndCapture_spt, Checked, end_capture_on) \
+  X(hipGraphClone, Tracked, clone_graph) \
+  X(hipGraphDestroy, Tracked, destroy_graph) \
+  X(hipGraphDestroyNode, Tracked, remove_node) \
+  X(hipGraphInstantiate, Tracked, instantiate) \
+  X(hipGraphInstantiateWithFlags, Tracked, instantiate) \
+  X(hipGraphInstantiateWithParams, Tracked, instantiate) \
+  X(hipGraphExecUpdate, Checked, update) \
+  X(hipGraphNodeSetEnabled, Checked, set_enabled) \
+  X(hipGraphUpload, Checked, upload) \
+  X(hipGraphLaunch, Checked, launch_graph) \
+  X(hipGraphLaunch_spt, Checked, launch_graph) \
+  X(hipGraphExecDestroy, Checked, destroy_executable)
+
+#define HIPCHECK_GRAPH_NODE_ENTRY_POINTS(X) \
+  X(hipGraphAddMemcpyNode, Checked, Copy3DNode::add) \
+  X(hipGraphMemcpyNodeSetParams, Checked, Copy3DNode::set) \
+  X(hipGraphExecMemcpyNodeSetParams, Checked, Copy3DNode::set_in_executable) \
+  X(hipGraphAddMemcpyNode1D, Checked, Copy1DNode::add) \
+  X(hipGraphMemcpyNodeSetParams1D, Checked, Copy1DNode::set) \
+  X(hipGraphExecMemcpyNodeSetParams1D, Checked, Copy1DNode::set_in_executable) \
+  X(hipGraphAddMemcpyNodeToSymbol, Checked, ToSymbolNode::add) \
+  X(hipGraphMemcpyNodeSetParamsToSymbol, Checked, ToSymbolNode::set) \
+  X(hipGraphExecMemcpyNodeSetParamsToSymbol, Checked, ToSymbolNode::set_in_executable) \
+  X(hipGraphAddMemcpyNodeFromSymbol, Checked, FromSymbolNode::add) \
+  X(hipGraphMemcpyNodeSetParamsFromSymbol, Checked, FromSymbolNode::set) \
+  X(hipGraphExecMemcpyNodeSetParamsFromSymbol, Checked, FromSymbolNode::set_in_executable) \
+  X(hipDrvGraphAddMemcpyNode, Checked, ContextCopyNode::add) \
+  X(hipDrvGraphExecMemcpyNodeSetParams, Checked, ContextCopyNode::set_in_executable) \
+  X(hipDrvGraphMemcpyNodeSetParams, Checked, DriverCopyNode::set) \
+  X(hipDrvGraphAddMemsetNode, Checked, DriverFillNode::add) \
+  X(hipDrvGraphExecMemsetNodeSetParams, Checked, DriverFillNode::set_in_executable) \
+  X(hipGraphAddMemsetNode, Checked, FillNode::add) \
+  X(hipGraphMemsetNodeSetParams, Checked, FillNode::set) \
+  X(hipGraphExecMemsetNodeSetParams, Checked, FillNode::set_in_executable) \
+  X(hipGraphAddKernelNode, Checked, KernelNode::add) \
+  X(hipGraphKernelNodeSetParams, Checked, KernelNode::set) \
+  X(hipGraphExecKernelNodeSetParams, Checked, KernelNode::set_in_executable) \
+  X(hipGraphAddHostNode, Checked, HostNode::add) \
+  X(hipGraphHostNodeSetParams, Checked, HostNode::set) \
+  X(hipGraphExecHostNodeSetParams, Checked, HostNode::set_in_executable) \
+  X(hipGraphAddBatchMemOpNode, Checked, BatchNode::add) \
+  X(hipGraphBatchMemOpNodeSetParams, Checked, BatchNode::set) \
+  X(hipGraphExecBatchMemOpNodeSetParams, Checked, BatchNode::set_in_executable) \
+  X(hipGraphAddNode, Checked, AnyNode::add) \
+  X(hipGraphNodeSetParams, Checked, AnyNode::set) \
+  X(hipGraphExecNodeSetParams, Checked, AnyNode::set_in_executable) \
+  X(hipGraphAddChildGraphNode, Checked, ChildNode::add) \
+  X(hipGraphExecChildGraphNodeSetParams, Checked, ChildNode::set_in_executable) \
+  X(hipGraphAddEventRecordNode, Checked, RecordNode::add) \
+  X(hipGraphEventRecordNodeSetEvent, Checked, RecordNode::set) \
+  X(hipGraphExecEventRecordNodeSetEvent, Checked, RecordNode::set_in_executable) \
+  X(hipGraphAddEventWaitNode, Checked, WaitNode::add) \
+  X(hipGraphEventWaitNodeSetEvent, Checked, WaitNode::set) \
+  X(hipGraphExecEventWaitNodeSetEvent, Checked, WaitNode::set_in_executable) \
+  X(hipGraphAddMemAllocNode, Checked, AllocationNode::add) \
+  X(hipGraphAddMemFreeNode, Checked, FreeNode::add) \
+  X(hipDrvGraphAddMemFreeNode, Checked, FreeNode::add) \
+  X(hipGraphAddExternalSemaphoresSignalNode, Tracked, SemaphoreSignalNode::add) \
+  X(hipGraphAddExternalSemaphoresWaitNode, Tracked, SemaphoreWaitNode::add) \
+  X(hipGraphHostNodeGetParams, Tracked, get_host_node)
+
 #define HIPCHECK_STREAM_VALUE_ENTRY_POINTS(X) \
   X(hipStreamWriteValue32, Checked, write_value<uint32_t>) \
   X(hipStreamWriteValue64, Checked, write_value<uint64_t>) \
@@ -261,6 +328,8 @@
   HIPCHECK_FILL_ENTRY_POINTS(X) \
   HIPCHECK_STREAM_ENTRY_POINTS(X) \
   HIPCHECK_EVENT_ENTRY_POINTS(X) \
+  HIPCHECK_GRAPH_ENTRY_POINTS(X) \
+  HIPCHECK_GRAPH_NODE_ENTRY_POINTS(X) \
   HIPCHECK_STREAM_VALUE_ENTRY_POINTS(X) \
   HIPCHECK_LAUNCH_ENTRY_POINTS(X) \
   HIPCHECK_MODULE_ENTRY_POINTS(X) \

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace hipcheck {
 
@@ -22,6 +23,17 @@ enum class DeviceAttribute : uint8_t {
   kVirtualMemory,
 };
 
+// Zeros unless the stream is capturing.
+struct CaptureState {
+  uint64_t graph = 0;
+  uint64_t last_node = 0;  // if the next node will depend on just one
+};
+
+struct GraphEdges {
+  std::vector<uint64_t> from;
+  std::vector<uint64_t> to;
+};
+
 class RuntimeQueries {
  public:
   // 100 x major + minor: the oldest release that has all of this runtime's exports.
@@ -31,6 +43,12 @@ class RuntimeQueries {
   virtual std::optional<int> attribute(int device, DeviceAttribute attribute) = 0;
   // Also true of memory that hipcheck never saw, such as what was allocated through HSA.
   virtual bool knows_memory(uint64_t address) = 0;
+
+  // With no handle, of the calling thread's own stream.
+  virtual CaptureState capture_state(std::optional<uint64_t> stream) = 0;
+  virtual std::vector<uint64_t> graph_nodes(uint64_t graph) = 0;
+  virtual std::optional<GraphEdges> graph_edges(uint64_t graph) = 0;
+  virtual uint64_t child_graph(uint64_t node) = 0;
 
  protected:
   ~RuntimeQueries() = default;

@@ -7,12 +7,14 @@
 #include "report/options/options.h"
 #include "report/support/words.h"
 #include "validators/deep/guards.h"
+#include "validators/graphs/capture.h"
+#include "validators/graphs/node_work.h"
+#include "validators/host/address_range.h"
 #include "validators/kernels/launch_log.h"
 
 namespace hipcheck {
 namespace {
 
-constexpr uint64_t kAddressLimit = uint64_t{1} << 47;
 // HIP's memory is mapped high, so smaller words in a struct are sizes and indexes.
 constexpr uint64_t kLowestAddressInStruct = uint64_t{1} << 32;
 
@@ -71,8 +73,14 @@ void submit_launch(Check& check, const KernelCall& call, Stream* stream,
   LaunchLog& log = launch_log_of(check.thread);
   auto& [launch, touches] = log.scratch;
   decode_launch(check, call, stream ? stream->device : check.device(), launch);
-  if (!stream || stream->is_capturing()) [[unlikely]] {
+  if (!stream) [[unlikely]] {
     forward();
+    return;
+  }
+  if (stream->is_capturing()) [[unlikely]] {
+    const CapturedCall captured = capture_call(check, *stream, forward);
+    captured.keep(check, work_of_kernel(check, launch, stream->device));
+    if (captured.ran_at_once()) record_launch(check, launch, enqueue_work(check, *stream, {}));
     return;
   }
   touches.clear();

@@ -6,6 +6,7 @@
 
 #include "report/support/words.h"
 #include "validators/deep/guards.h"
+#include "validators/graphs/capture.h"
 #include "validators/memory/leaks.h"
 #include "validators/memory/place.h"
 #include "validators/memory/registration.h"
@@ -179,7 +180,10 @@ void drop_device(Check& check, int device) {
   });
   report_dropped(dropped);
   for (const Block block : dropped) {
-    if (block->kind == BlockKind::kStream) ordering().destroy_stream(stream_of(block));
+    if (block->kind == BlockKind::kStream) {
+      abandon_capture(stream_of(block));
+      ordering().destroy_stream(stream_of(block));
+    }
     registry().release(check.thread, block, check.origin, BlockState::kDroppedByReset);
   }
 }

@@ -58,17 +58,8 @@ Stream& Ordering::create_null_stream(int device) {
   return *owner.null_stream;
 }
 
-bool Ordering::is_any_capturing() {
-  const std::lock_guard hold(lock_);
-  for (uint32_t number = 0; number < stream_count_; ++number) {
-    if (streams_[number] && streams_[number]->is_capturing()) return true;
-  }
-  return false;
-}
-
 void Ordering::destroy_stream(Stream& stream) noexcept {
   host_waited(stream, Wait::kIncidental);
-  stream.capture = nullptr;
   const std::lock_guard hold(lock_);
   destroyed_.push_back(&stream);
 }

@@ -12,8 +12,6 @@
 
 namespace hipcheck {
 
-struct Capture;
-
 // Whether the host waited for some work, and whether HIP promises that it does.
 enum class Wait : uint8_t { kNone, kIncidental, kPromised };
 
@@ -38,14 +36,14 @@ struct alignas(64) Stream {
   Clock follows;
 
   uint64_t handle = 0;
-  std::atomic<Capture*> capture{nullptr};         // set while its work goes into a graph
+  std::atomic<uint64_t> capture{0};               // the graph that its work goes into, if any
   std::array<std::atomic<uint64_t>, 3> latest{};  // tick, by Hidden
   // Apart from the rest, since other threads read these all the time.
   alignas(64) std::atomic<uint64_t> finished{0};  // ticks up to this were waited for
   std::atomic<uint64_t> drained{0};               // the same, if only incidentally
 
   Epoch epoch() const { return {tick.load(std::memory_order_relaxed), number}; }
-  bool is_capturing() const { return capture.load(std::memory_order_acquire) != nullptr; }
+  bool is_capturing() const { return capture.load(std::memory_order_acquire) != 0; }
   void mark(Hidden work) {
     latest[static_cast<size_t>(work)].store(epoch().tick, std::memory_order_relaxed);
   }
@@ -61,7 +59,6 @@ class Ordering {
   }
   Stream& create_stream(int device, StreamKind kind, uint64_t handle);
   void destroy_stream(Stream& stream) noexcept;
-  bool is_any_capturing();
   Stream& stream_of(Epoch epoch) const { return *streams_[epoch.stream]; }
 
   // Puts one piece of work on the stream, after whatever the null stream's rules make it follow.

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "report/live/run.h"
 #include "report/options/options.h"
 #include "report/support/words.h"
+#include "validators/ordering/race_words.h"
 #include "validators/registry/block_text.h"
 
 namespace hipcheck {
@@ -32,54 +31,15 @@ Access access_of(const Touch& touch, Epoch epoch, const Origin& origin) {
   return access;
 }
 
-Rule rule_of(Use earlier, Use later, Wait order) {
-  if (is_kernel(earlier) && is_kernel(later)) return Rule::kKernelKernelRace;
-  if (order == Wait::kIncidental) return Rule::kIncidentalWait;
-  if (earlier == Use::kAllocate) return Rule::kUseBeforeAsyncAlloc;
-  if (later == Use::kFree) return Rule::kAsyncFreeRace;
-  return is_kernel(earlier) || is_kernel(later) ? Rule::kKernelCopyRace : Rule::kUnorderedAccess;
-}
-
-const char* verb_of(Use use) {
-  constexpr std::array kVerbs = {"reads", "may read", "writes", "may write", "allocates", "frees"};
-  return kVerbs[static_cast<size_t>(use)];
-}
-
-std::string describe_bytes(const Region& region, uint64_t base) {
-  const std::string range =
-      fmt::format("bytes {} to {}", grouped(region.base - base), grouped(region.end() - 1 - base));
-  if (region.rows == 1) return range;
-  return fmt::format("{} of {} at pitch {}, within {}",
-                     counted(uint64_t{region.rows} * region.slices, "row"),
-                     bytes_text(region.width), grouped(region.pitch), range);
-}
-
-std::string describe_shared(const Access& access, const Conflict& conflict, uint64_t base) {
-  const Region &own = access.region, &other = conflict.earlier.region;
-  const uint64_t first = conflict.shared_byte;
-  if (own.rows == 1 && other.rows == 1) {
-    return describe_bytes({first, std::min(own.end(), other.end()) - first}, base);
-  }
-  return fmt::format("bytes from {} on", grouped(first - base));
-}
-
 void report_race(Check& check, const Stream& stream, const Touch& touch, const Access& access,
                  const Conflict& conflict) {
   const Access& earlier = conflict.earlier;
   const Block block = owner_of(touch.block);
-  const Rule rule = rule_of(earlier.use, access.use, conflict.order);
-  Severity severity = default_severity(rule);
-  const char* doubt = nullptr;
-  if (severity != Severity::kNote && ordering().is_gated(earlier.epoch, stream)) {
-    severity = Severity::kNote;
-    doubt = "a wait for a value, a semaphore or another process may order them";
-  } else if (severity == Severity::kError && (is_kernel(earlier.use) || is_kernel(access.use))) {
-    severity = Severity::kWarning;
-    doubt = "the kernel may not use this argument";
-  } else if (severity == Severity::kError && ordering().may_have_signalled(earlier.epoch, stream)) {
-    severity = Severity::kWarning;
-    doubt = "later work may signal a flag that the host or a kernel polls";
-  }
+  const Rule rule = race_rule(earlier.use, access.use, conflict.order);
+  const RaceWeight weight = weigh_race(
+      rule, is_kernel(earlier.use) || is_kernel(access.use),
+      [&] { return ordering().is_gated(earlier.epoch, stream); },
+      [&] { return ordering().may_have_signalled(earlier.epoch, stream); });
 
   const auto describe_race = [&](Finding& finding) {
     const std::string other = describe(ordering().stream_of(earlier.epoch));
@@ -95,15 +55,16 @@ void report_race(Check& check, const Stream& stream, const Touch& touch, const A
     finding.details = {
         {"this", side(access, describe(stream))},
         {"earlier", side(earlier, other)},
-        {"shared", describe_shared(access, conflict, base) + " of " + describe(*block)},
+        {"shared", describe_shared(access.region, earlier.region, conflict.shared_byte, base) +
+                       " of " + describe(*block)},
         {"fix", fmt::format("after the earlier call, hipEventRecord on {} and hipStreamWaitEvent "
                             "on this stream, or hipStreamSynchronize",
                             other)}};
-    if (doubt) finding.details.push_back({"unless", doubt});
+    if (weight.doubt) finding.details.push_back({"unless", weight.doubt});
     finding.related.push_back({"enqueued", earlier.api, earlier.stack, "earlier work"});
     if (earlier.use != Use::kAllocate) add_provenance(finding, *block);
   };
-  check.report(rule, severity, describe_race, earlier.stack);
+  check.report(rule, weight.severity, describe_race, earlier.stack);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "validators/memory/place.h"
 #include "validators/ordering/races.h"
 
 namespace hipcheck {
@@ -33,22 +34,6 @@ struct Flags {
   }
 };
 
-}  // namespace
-
-bool ValueCondition::holds_for(uint64_t found) const {
-  switch (test) {
-    case Test::kAtLeast:
-      return (found & mask) >= value;
-    case Test::kEqual:
-      return (found & mask) == value;
-    case Test::kAnd:
-      return (found & mask & value) != 0;
-    case Test::kNor:
-      return (~(found | value) & mask) != 0;
-  }
-  return false;
-}
-
 void enqueue_value_write(Stream& stream, uint64_t address, uint64_t value) {
   auto& flags = per_process<Flags>();
   const std::lock_guard hold(flags.lock);
@@ -74,6 +59,36 @@ void enqueue_value_wait(Stream& stream, uint64_t address, ValueCondition conditi
   stream.mark(Hidden::kGate);
   if (flag.waiters.size() == kMaxWaiters) flag.waiters.erase(flag.waiters.begin());
   flag.waiters.push_back({&stream, condition});
+}
+
+}  // namespace
+
+bool ValueCondition::holds_for(uint64_t found) const {
+  switch (test) {
+    case Test::kAtLeast:
+      return (found & mask) >= value;
+    case Test::kEqual:
+      return (found & mask) == value;
+    case Test::kAnd:
+      return (found & mask & value) != 0;
+    case Test::kNor:
+      return (~(found | value) & mask) != 0;
+  }
+  return false;
+}
+
+void check_value_operation(Check& check, const ValueOperation& operation) {
+  const Place place =
+      check_range(check, "ptr", operation.address, "the value", operation.bytes, operation.writes);
+  require_hip_memory(check, place, "ptr", operation.address);
+}
+
+void enqueue_value_operation(Stream& stream, const ValueOperation& operation) {
+  if (operation.writes) {
+    enqueue_value_write(stream, operation.address, operation.condition.value);
+  } else {
+    enqueue_value_wait(stream, operation.address, operation.condition);
+  }
 }
 
 }  // namespace hipcheck

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdint>
 
+#include "validators/call/check.h"
 #include "validators/ordering/ordering.h"
 
 namespace hipcheck {
@@ -15,9 +16,18 @@ struct ValueCondition {
   bool holds_for(uint64_t found) const;
 };
 
+struct ValueOperation {
+  uint64_t address;
+  uint64_t bytes;
+  bool writes;
+  ValueCondition condition;  // of a write, only the value counts
+};
+
+// The flag itself is not recorded as touched: it is there to be used without other ordering.
+void check_value_operation(Check& check, const ValueOperation& operation);
+
 // A wait follows the write that satisfies it, whichever was enqueued first. Until such a write is
 // seen, the wait is a gate that anything may open.
-void enqueue_value_write(Stream& stream, uint64_t address, uint64_t value);
-void enqueue_value_wait(Stream& stream, uint64_t address, ValueCondition condition);
+void enqueue_value_operation(Stream& stream, const ValueOperation& operation);
 
 }  // namespace hipcheck

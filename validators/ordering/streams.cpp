@@ -62,7 +62,6 @@ Block add_event(Check& check, uint64_t handle, bool interprocess) {
   if (!event) event = new Event;
   event->recorded.clear();
   event->interprocess = interprocess;
-  event->captured = nullptr;
   return block;
 }
 
@@ -75,7 +74,6 @@ Event* find_event(Check& check, uint64_t handle, const char* name) {
 void record_event(Event& event, Stream& stream) {
   const std::lock_guard hold(event.lock);
   ordering().record(stream, event.recorded);
-  event.captured = nullptr;
   if (event.interprocess) stream.mark(Hidden::kSignal);
 }
 

@@ -1,20 +1,16 @@
 // From the program's streams and events to the ordering model.
 #pragma once
 #include <cstdint>
-#include <memory>
 
 #include "validators/call/check.h"
 #include "validators/ordering/races.h"
 
 namespace hipcheck {
 
-struct CapturedPoint;
-
 struct Event {
   SpinLock lock;
   Clock recorded;  // what its latest record follows
   bool interprocess = false;
-  std::shared_ptr<CapturedPoint> captured;  // if its latest record went into a graph
 };
 
 Block add_stream(Check& check, uint64_t handle, StreamKind kind);

@@ -2,6 +2,8 @@
 
 #include "report/options/options.h"
 #include "validators/deep/guards.h"
+#include "validators/graphs/capture.h"
+#include "validators/graphs/node_work.h"
 #include "validators/memory/pending_downloads.h"
 
 namespace hipcheck {
@@ -57,12 +59,6 @@ Wait wait_of(Check& check, const Transfer& transfer, const CheckedTransfer& chec
   return is_pageable(dst) || is_pageable(src) ? Wait::kPromised : wait_before(check, 600);
 }
 
-// A few bytes sent to memory that the host can poll.
-bool looks_like_a_flag(const CheckedTransfer& checked) {
-  return checked.dst().block && is_host_visible(checked.dst().block->kind) &&
-         !checked.touches().empty() && checked.touches()[0].region.bytes() <= sizeof(uint64_t);
-}
-
 bool reads_back_guarded(const CheckedTransfer& checked) {
   if (checked.touches().empty()) return false;
   const Touch& source = checked.touches().back();
@@ -70,7 +66,25 @@ bool reads_back_guarded(const CheckedTransfer& checked) {
          !checked.dst().is_device_only() && checked.dst().is != Place::Is::kForeign;
 }
 
+[[gnu::noinline]] void capture_transfer(Check& check, const Transfer& transfer, Stream& stream,
+                                        Blocking blocking, FunctionRef<bool()> forward) {
+  NodeWork work = work_of_transfer(check, transfer);
+  const CapturedCall captured = capture_call(check, stream, forward);
+  if (captured.ran_at_once() && work.as<Transfer>()) {
+    const CheckedTransfer checked(check, *work.as<Transfer>());
+    enqueue_transfer(check, checked, stream);
+    complete_transfer(check, transfer, checked, stream, blocking);
+  }
+  captured.keep(check, std::move(work));
+  if (!captured.succeeded && !check.is_explained()) explain_refused_transfer(check, transfer);
+}
+
 }  // namespace
+
+bool looks_like_a_flag(const CheckedTransfer& checked) {
+  return checked.dst().block && is_host_visible(checked.dst().block->kind) &&
+         !checked.touches().empty() && checked.touches()[0].region.bytes() <= sizeof(uint64_t);
+}
 
 Epoch enqueue_transfer(Check& check, const CheckedTransfer& checked, Stream& stream) {
   const Epoch epoch = enqueue_work(check, stream, checked.touches());
@@ -99,8 +113,11 @@ void complete_transfer(Check& check, const Transfer& transfer, const CheckedTran
 
 void submit_transfer(Check& check, const Transfer& transfer, Stream* stream, Blocking blocking,
                      FunctionRef<bool()> forward) {
+  if (stream && stream->is_capturing()) [[unlikely]] {
+    return capture_transfer(check, transfer, *stream, blocking, forward);
+  }
   const CheckedTransfer checked(check, transfer);
-  const bool runs_now = stream && !stream->is_capturing() && !transfer.extent.empty();
+  const bool runs_now = stream && !transfer.extent.empty();
   const Epoch epoch = runs_now ? enqueue_transfer(check, checked, *stream) : Epoch{};
   if (forward()) [[likely]] {
     if (runs_now) complete_transfer(check, transfer, checked, *stream, blocking);

@@ -20,4 +20,7 @@ Epoch enqueue_transfer(Check& check, const CheckedTransfer& checked, Stream& str
 void complete_transfer(Check& check, const Transfer& transfer, const CheckedTransfer& checked,
                        Stream& stream, Blocking blocking);
 
+// A few bytes sent to memory that the host can poll.
+bool looks_like_a_flag(const CheckedTransfer& checked);
+
 }  // namespace hipcheck

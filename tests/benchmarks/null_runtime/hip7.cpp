@@ -1,7 +1,6 @@
 // Entry points that HIP 6.3 lacks. With them the library passes for HIP 7.
 #include "tests/benchmarks/null_runtime/stubs.h"
 
-MAKES_HANDLE(hipGraphAddBatchMemOpNode)
 MAKES_HANDLE(hipLibraryLoadData)
 MAKES_HANDLE(hipLibraryGetKernel)
 MAKES_HANDLE(hipKernelGetFunction)

@@ -1,0 +1,261 @@
+// Capture, launches among other work, branches, and the memory that graphs allocate.
+#include <atomic>
+
+#include "tests/scenarios/graph.h"
+
+BUG(captured_copy_over_freed_buffer, "access-after-free", options("on_error=refuse"), alone()) {
+  const Stream stream;
+  const PinnedBuffer<char> host(kBytes);
+  char* data = DeviceBuffer<char>(kBytes).release();
+  const Executable exec(Graph(stream, [&] {
+    RELATED("made", hipMemcpyAsync(data, host, kBytes, hipMemcpyHostToDevice, stream));
+  }));
+  if (buggy) RELATED("freed", hipFree(data));
+  FLAGGED(exec.run());
+  if (!buggy) OK(hipFree(data));
+}
+
+BUG(address_has_new_owner, "access-after-free", severity("warning"), packed(), cpu_device(),
+    says("another allocation")) {
+  const DeviceBuffer<char> neighbour(kBytes);
+  char* data = DeviceBuffer<char>(kBytes).release();
+  const Graph graph;
+  graph.fill(data);
+  const Executable exec(graph);
+  if (buggy) {
+    RELATED("freed", hipFree(data));
+    if (DeviceBuffer<char>(kBytes).release() != data) skip("the address was not reused");
+  }
+  FLAGGED(exec.run());
+  OK(hipFree(data));
+}
+
+// The work runs at the launch and not at the capture, and the stream runs work again afterwards.
+BUG(launch_is_work_on_its_stream, "unordered-access", alone()) {
+  const Stream first, second;
+  const DeviceBuffer<char> data(kBytes);
+  const Executable exec(Graph(first, [&] { OK(hipMemsetAsync(data, 1, kBytes, first)); }));
+  OK(hipMemsetAsync(data, 2, kBytes, second));
+  OK(hipStreamSynchronize(second));
+  RELATED("enqueued", hipGraphLaunch(exec, first));
+  FLAGGED(hipMemsetAsync(data, 3, kBytes, buggy ? second : first));
+  OK(hipDeviceSynchronize());
+}
+
+BUG(captured_branches, "unordered-access", says("neither depends"), alone()) {
+  const Stream main, side;
+  const Event fork, join;
+  const DeviceBuffer<char> data(2 * kBytes);
+  const Executable exec(Graph(main, [&] {
+    OK(hipMemsetAsync(data, 0, 2 * kBytes, main));
+    OK(hipEventRecord(fork, main));
+    OK(hipStreamWaitEvent(side, fork, 0));
+    FLAGGED(hipMemsetAsync(data, 1, kBytes, main));
+    FLAGGED(hipMemsetAsync(data + (buggy ? kBytes / 2 : kBytes), 2, kBytes, side));
+    OK(hipEventRecord(join, side));
+    OK(hipStreamWaitEvent(main, join, 0));
+    OK(hipMemsetAsync(data, 3, 2 * kBytes, main));
+  }));
+  FLAGGED(exec.run());
+}
+
+BUG(child_beside_a_node, "unordered-access", alone()) {
+  const DeviceBuffer<char> data(kBytes), other(kBytes);
+  const Graph inner, outer;
+  inner.fill(data);
+  inner.fill(other);
+  hipGraphNode_t child = nullptr;
+  OK(hipGraphAddChildGraphNode(&child, outer, nullptr, 0, inner));
+  hipGraphNode_t node = outer.fill(data);
+  if (!buggy) OK(hipGraphAddDependencies(outer, &child, &node, 1));
+  FLAGGED(Executable(outer).run());
+}
+
+BUG(event_record_node, "unordered-access", alone()) {
+  const Stream first, second;
+  const Event placeholder, earlier, event;
+  const DeviceBuffer<char> before(kBytes), after(kBytes);
+  const Graph graph;
+  hipGraphNode_t fill = graph.fill(before), record = nullptr;
+  OK(hipGraphAddEventRecordNode(&record, graph, &fill, 1, placeholder));
+  graph.fill(after, record);
+  OK(hipGraphEventRecordNodeSetEvent(record, earlier));
+  const Executable exec(graph);
+  OK(hipGraphExecEventRecordNodeSetEvent(exec, record, event));
+  OK(hipGraphLaunch(exec, first));
+  OK(hipStreamWaitEvent(second, event, 0));
+  FLAGGED(hipMemsetAsync(buggy ? after : before, 1, kBytes, second));
+  OK(hipDeviceSynchronize());
+}
+
+BUG(event_wait_node, "unordered-access", alone()) {
+  const Stream first, second;
+  const Event placeholder, earlier, event;
+  const DeviceBuffer<char> before(kBytes), after(kBytes);
+  const Graph graph;
+  hipGraphNode_t fill = graph.fill(before), wait = nullptr;
+  OK(hipGraphAddEventWaitNode(&wait, graph, &fill, 1, placeholder));
+  graph.fill(after, wait);
+  OK(hipGraphEventWaitNodeSetEvent(wait, earlier));
+  const Executable exec(graph);
+  OK(hipGraphExecEventWaitNodeSetEvent(exec, wait, event));
+  OK(hipMemsetAsync(buggy ? before : after, 1, kBytes, second));
+  OK(hipEventRecord(event, second));
+  FLAGGED(hipGraphLaunch(exec, first));
+  OK(hipDeviceSynchronize());
+}
+
+namespace {
+
+void raise_flag(void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; }
+void do_nothing(void*) {}
+
+}  // namespace
+
+BUG(host_node_tells_the_host, "unordered-access", alone()) {
+  const Stream first, second;
+  const DeviceBuffer<char> before(kBytes), after(kBytes);
+  std::atomic<bool> reached{false};
+  const hipHostNodeParams idle{do_nothing, &reached}, telling{raise_flag, &reached};
+  const Graph graph;
+  hipGraphNode_t fill = graph.fill(before), host = nullptr;
+  OK(hipGraphAddHostNode(&host, graph, &fill, 1, &telling));
+  graph.fill(after, host);
+  OK(hipGraphHostNodeSetParams(host, &idle));
+  hipHostNodeParams read{};
+  OK(hipGraphHostNodeGetParams(host, &read));
+  ENSURE(read.fn == do_nothing);
+  const Executable exec(graph);
+  OK(hipGraphExecHostNodeSetParams(exec, host, &telling));
+  OK(hipGraphLaunch(exec, first));
+  while (!reached) {
+  }
+  FLAGGED(hipMemsetAsync(buggy ? after : before, 1, kBytes, second));
+  OK(hipDeviceSynchronize());
+}
+
+#if HIP_VERSION_MAJOR >= 6
+CORRECT(captured_host_function) {
+  const Stream second;
+  const DeviceBuffer<char> data(kBytes);
+  std::atomic<bool> reached{false};
+  hipGraph_t graph = nullptr;
+  OK(hipStreamBeginCapture_spt(nullptr, hipStreamCaptureModeGlobal));
+  OK(hipMemsetAsync_spt(data, 1, kBytes, nullptr));
+  OK(hipLaunchHostFunc_spt(nullptr, raise_flag, &reached));
+  OK(hipStreamEndCapture_spt(nullptr, &graph));
+  const Executable exec(graph);
+  OK(hipGraphDestroy(graph));
+  for (int launch = 0; launch < 3; ++launch) {
+    OK(hipGraphLaunch(exec, hipStreamPerThread));
+    while (!reached.exchange(false)) {
+    }
+    OK(hipMemsetAsync(data, 2, kBytes, second));
+    OK(hipStreamSynchronize(second));
+  }
+  OK(hipDeviceSynchronize());
+}
+
+// HIP 5.2 itself crashes when such a stream is used again.
+BUG(joined_stream_runs_work_again, "unordered-access", alone()) {
+  const Stream main, side;
+  const Event fork, join;
+  const DeviceBuffer<char> data(kBytes);
+  const Graph graph(main, [&] {
+    OK(hipEventRecord(fork, main));
+    OK(hipStreamWaitEvent(side, fork, 0));
+    OK(hipMemsetAsync(data, 1, kBytes, side));
+    OK(hipEventRecord(join, side));
+    OK(hipStreamWaitEvent(main, join, 0));
+  });
+  OK(hipMemsetAsync(data, 2, kBytes, buggy ? side : main));
+  FLAGGED(hipMemsetAsync(data, 3, kBytes, main));
+  OK(hipDeviceSynchronize());
+}
+
+BUG(wait_invalidates_capture, "api-error", options("deep=1")) {
+  const Stream stream;
+  const DeviceBuffer<char> data(kBytes);
+  hipGraph_t graph = nullptr;
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  OK(hipMemsetAsync(data, 1, kBytes, stream));
+  if (buggy) FLAGGED(hipStreamSynchronize(stream));
+  const hipError_t status = hipStreamEndCapture(stream, &graph);
+  ENSURE(status == (buggy ? hipErrorStreamCaptureInvalidated : hipSuccess));
+  if (!buggy) OK(hipGraphDestroy(graph));
+}
+
+BUG(capture_into_a_graph, "unordered-access", alone()) {
+  const Stream stream;
+  const DeviceBuffer<char> data(kBytes);
+  const Graph graph;
+  hipGraphNode_t first = graph.fill(data);
+  OK(hipStreamBeginCaptureToGraph(stream, graph, buggy ? nullptr : &first, nullptr, buggy ? 0 : 1,
+                                  hipStreamCaptureModeGlobal));
+  OK(hipMemsetAsync(data, 1, kBytes, stream));
+  hipGraph_t same = nullptr;
+  OK(hipStreamEndCapture(stream, &same));
+  FLAGGED(Executable(graph).run());
+}
+
+BUG(temporary_memory, "access-after-free", options("on_error=refuse"), alone()) {
+  const Stream stream;
+  const PinnedBuffer<char> host(kBytes);
+  void* data = nullptr;
+  const Executable exec(Graph(stream, [&] {
+    RELATED("allocated", hipMallocAsync(&data, kBytes, stream));
+    OK(hipMemsetAsync(data, 7, kBytes, stream));
+    OK(hipMemcpyAsync(host, data, kBytes, hipMemcpyDeviceToHost, stream));
+    RELATED("freed", hipFreeAsync(data, stream));
+  }));
+  for (int launch = 0; launch < 3; ++launch) OK(exec.run());
+  ENSURE(host[0] == 7);
+  if (buggy) FLAGGED(hipMemcpy(host, data, kBytes, hipMemcpyDeviceToHost));
+}
+
+namespace {
+
+hipGraphNode_t add_allocation(hipGraph_t graph, void*& data) {
+  hipMemAllocNodeParams params{};
+  params.poolProps.allocType = hipMemAllocationTypePinned;
+  params.poolProps.location = {hipMemLocationTypeDevice, 0};
+  params.bytesize = kBytes;
+  hipGraphNode_t node = nullptr;
+  OK(hipGraphAddMemAllocNode(&node, graph, nullptr, 0, &params));
+  data = params.dptr;
+  return node;
+}
+
+}  // namespace
+
+BUG(free_node_beside_a_use, "async-free-race", options("on_error=refuse"), alone()) {
+  const Graph graph;
+  void* data = nullptr;
+  hipGraphNode_t allocation = add_allocation(graph, data);
+  hipGraphNode_t fill = graph.fill(data, allocation), free = nullptr;
+  OK(hipDrvGraphAddMemFreeNode(&free, graph, buggy ? &allocation : &fill, 1, data));
+  FLAGGED(Executable(graph).run());
+}
+
+BUG(freed_by_another_graph, "freed-twice", options("on_error=refuse"), alone()) {
+  const Graph allocating, freeing;
+  void* data = nullptr;
+  add_allocation(allocating, data);
+  hipGraphNode_t node = nullptr;
+  OK(hipGraphAddMemFreeNode(&node, freeing, nullptr, 0, data));
+  const Executable allocate(allocating), free(freeing);
+  OK(allocate.run());
+  OK(free.run());
+  if (!buggy) OK(allocate.run());
+  FLAGGED(free.run());
+}
+
+BUG(graph_memory_lost, "memory-leak") {
+  const Graph graph;
+  void* data = nullptr;
+  FLAGGED(add_allocation(graph, data));
+  const Executable exec(graph);
+  if (buggy) OK(exec.run());
+  data = nullptr;
+}
+#endif

@@ -1,0 +1,102 @@
+#include "validators/graphs/graph_memory.h"
+
+#include <algorithm>
+#include <new>
+
+#include "report/live/run.h"
+#include "validators/memory/release.h"
+#include "validators/registry/block_text.h"
+
+namespace hipcheck {
+namespace {
+
+Touch whole(Block block, Use use) { return {block, {block->base, block->size}, use, "dptr"}; }
+
+}  // namespace
+
+GraphAllocation::GraphAllocation(Check& check, const NewBlock& memory)
+    : memory_(memory), block_(registry().add(check.thread, check.origin, memory)) {}
+
+GraphAllocation::~GraphAllocation() {
+  const Block block = live_block();
+  try {
+    if (block && !launched_) registry().release(thread_state(), block, {});
+  } catch (const std::bad_alloc&) {
+    mark_incomplete("out of memory");
+  }
+}
+
+Block GraphAllocation::live_block() const {
+  const Block block = block_.get();
+  return block && block->is_live() ? block : Block();
+}
+
+NodeWork work_of_allocation(Check& check, uint64_t address, uint64_t size, int device) {
+  if (address == 0 || size == 0) return {check.origin};
+  return {check.origin,
+          std::make_shared<GraphAllocation>(check, NewBlock{.kind = BlockKind::kGraphOwned,
+                                                            .base = address,
+                                                            .size = size,
+                                                            .device = device,
+                                                            .flags = kLeakIgnored})};
+}
+
+NodeWork work_of_free(Check& check, uint64_t address) {
+  if (is_between_launches(address)) return {check.origin, FreeWork{address}};
+  const Block block = check_release(check, Releaser::kFreeAsync, address, "dev_ptr");
+  return block ? NodeWork{check.origin, FreeWork{block->base}} : NodeWork{check.origin};
+}
+
+bool is_between_launches(uint64_t address) {
+  const Block block = registry().find(address);
+  return block && block->kind == BlockKind::kGraphOwned && !block->is_live();
+}
+
+Touch LaunchMemory::allocate(Check& check, const NodeWork::Allocation& allocation) {
+  Block block = allocation->live_block();
+  if (block && allocation->launched_) {
+    left_over_ = block;
+  } else {
+    if (!block) block = registry().add(check.thread, check.node, allocation->memory_);
+    block->flags &= static_cast<uint16_t>(~kLeakIgnored);
+    allocation->block_ = BlockRef(block);
+    allocation->launched_ = true;
+    allocated_.push_back(allocation);
+  }
+  allocated_ids_.insert(block.id());
+  return whole(block, Use::kAllocate);
+}
+
+std::optional<Touch> LaunchMemory::free(Check& check, uint64_t address) {
+  const Block block = check_release(check, Releaser::kFreeAsync, address, "dptr");
+  if (!block || !Registry::begin_release(block, check.node)) return std::nullopt;
+  freed_.push_back(block);
+  return whole(block, Use::kFree);
+}
+
+bool LaunchMemory::leaves_no_trace() const {
+  return freed_.size() == allocated_ids_.size() &&
+         std::ranges::all_of(freed_, [&](Block block) { return is_temporary(block); });
+}
+
+void LaunchMemory::complete(Check& check) const {
+  for (const Block block : freed_) registry().complete_release(check.thread, block);
+}
+
+void LaunchMemory::undo(Check& check) const {
+  for (const Block block : freed_) Registry::undo_release(block);
+  for (const NodeWork::Allocation& allocation : allocated_) {
+    allocation->launched_ = false;
+    if (const Block block = allocation->live_block()) block->flags |= kLeakIgnored;
+  }
+  if (!left_over_ || check.is_explained()) return;
+  check.report(Rule::kInvalidValue, [&](Finding& finding) {
+    finding.message = "the graph cannot run again while memory from its last launch is allocated";
+    finding.details = {
+        {"memory", "is " + describe(*left_over_)},
+        {"fix", "free it first, or instantiate with hipGraphInstantiateFlagAutoFreeOnLaunch"}};
+    add_provenance(finding, *left_over_);
+  });
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,83 @@
+#include "validators/graphs/host_nodes.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+namespace hipcheck {
+namespace {
+
+// A call does not say which launch it belongs to. Where that is in doubt, and past these limits, it
+// counts for more launches than one: races may be missed, but none is invented.
+constexpr size_t kMaxLaunches = 1024;
+constexpr size_t kMaxFunctions = 65536;
+
+struct Expected {
+  std::deque<Clock> launches;  // oldest first
+  uint32_t stream = 0;
+  bool on_one_stream = true;
+};
+
+struct HostNodes {
+  SpinLock lock;
+  std::map<HostWork, Expected> expected;
+};
+
+bool is_finished(const Clock& clock) {
+  return std::all_of(clock.begin(), clock.end(),
+                     [](Epoch epoch) { return ordering().is_finished(epoch); });
+}
+
+void take_all_as_begun(const Expected& expected) {
+  for (const Clock& clock : expected.launches) ordering().host_waited(clock, Wait::kPromised);
+}
+
+template <class Change>
+void change_expected(const HostWork& work, Change change) {
+  auto& nodes = per_process<HostNodes>();
+  const std::lock_guard hold(nodes.lock);
+  const auto found = nodes.expected.find(work);
+  if (found == nodes.expected.end()) return;
+  change(found->second);
+  if (found->second.launches.empty()) nodes.expected.erase(found);
+}
+
+}  // namespace
+
+void expect_host_node(const HostWork& work, const Stream& stream, const Clock& follows) {
+  auto& nodes = per_process<HostNodes>();
+  const std::lock_guard hold(nodes.lock);
+  if (nodes.expected.size() == kMaxFunctions) {
+    take_all_as_begun(nodes.expected.begin()->second);
+    nodes.expected.erase(nodes.expected.begin());
+  }
+  Expected& expected = nodes.expected[work];
+  auto& launches = expected.launches;
+  if (!launches.empty() && expected.stream != stream.number) expected.on_one_stream = false;
+  expected.stream = stream.number;
+  launches.push_back(follows);
+  if (launches.size() > kMaxLaunches) {
+    launches[1].add(launches[0]);
+    launches.pop_front();
+  }
+}
+
+void cancel_host_node(const HostWork& work) {
+  change_expected(work, [](Expected& expected) { expected.launches.pop_back(); });
+}
+
+void host_node_begins(const HostWork& work) {
+  change_expected(work, [](Expected& expected) {
+    auto& launches = expected.launches;
+    if (!expected.on_one_stream) {
+      take_all_as_begun(expected);
+      return launches.clear();
+    }
+    // An update while a launch was under way may have sent its call elsewhere.
+    while (launches.size() > 1 && is_finished(launches.front())) launches.pop_front();
+    ordering().host_waited(launches.front(), Wait::kPromised);
+    launches.pop_front();
+  });
+}
+
+}  // namespace hipcheck

@@ -1,0 +1,92 @@
+#include "validators/graphs/node_work.h"
+
+#include <fmt/core.h>
+
+#include "validators/graphs/graph_memory.h"
+#include "validators/registry/block_text.h"
+#include "validators/transfer/checked_transfer.h"
+
+namespace hipcheck {
+namespace {
+
+// These kinds are made to come back at the same address.
+bool keeps_its_address(BlockKind kind) {
+  using enum BlockKind;
+  return kind == kGraphOwned || kind == kMapping || kind == kRegistered || kind == kDeviceAlias ||
+         kind == kSymbol;
+}
+
+void remember(NodeWork& work, const char* name, uint64_t address) {
+  const Block block = registry().find(address);
+  if (block && block->is_live() && !keeps_its_address(block->kind)) {
+    work.pointers.push_back({name, address, BlockRef(block)});
+  }
+}
+
+// Memory that need not be there until the graph is launched.
+bool may_come_later(const Endpoint& end) {
+  if (!end.names || end.is_array) return false;
+  const Block reservation = registry().find(end.address, Space::kReservations);
+  return (reservation && reservation->is_live()) || is_between_launches(end.address);
+}
+
+bool is_end_of_live_block(uint64_t address) {
+  const Block before = registry().find(address - 1);
+  return before && before->is_live() && !before->contains(address);
+}
+
+}  // namespace
+
+NodeWork work_of_transfer(Check& check, Transfer transfer) {
+  NodeWork work{check.origin};
+  if (!may_come_later(transfer.dst) && !may_come_later(transfer.src)) {
+    const CheckedTransfer checked(check, transfer);
+    if (!checked.is_sound()) return work;
+    // The direction has been judged, so from here on the pointers decide.
+    const auto side_of = [](const Place& place) {
+      return place.is == Place::Is::kForeign ? Side::kDevice : Side::kEither;
+    };
+    transfer.dst.side = side_of(checked.dst());
+    transfer.src.side = side_of(checked.src());
+  }
+  for (const Endpoint* end : {&transfer.dst, &transfer.src}) {
+    if (end->names && !end->is_array) remember(work, end->names->memory, end->address);
+  }
+  work.action = transfer;
+  return work;
+}
+
+NodeWork work_of_kernel(const Check& check, Launch launch, int device) {
+  NodeWork work{check.origin};
+  for (const PassedAddress passed : launch.addresses) {
+    const AddressCarrier& carrier = launch.carrier_of(passed);
+    if (carrier.is_pointer && !is_end_of_live_block(passed.address)) {
+      remember(work, carrier.label.c_str(), passed.address);
+    }
+  }
+  work.action = KernelWork{std::move(launch), device};
+  return work;
+}
+
+void check_replaced_blocks(Check& check, const NodeWork& work) {
+  for (const NodeWork::Pointer& pointer : work.pointers) {
+    const Block then = pointer.block.get();
+    if (then && then->is_live()) continue;
+    const Block now = registry().find(pointer.address);
+    if (!now || !now->is_live()) continue;
+    const Rule rule = work.as<KernelWork>() ? Rule::kKernelArgumentFreed : Rule::kAccessAfterFree;
+    check.report(rule, Severity::kWarning, [&](Finding& finding) {
+      finding.message = fmt::format(
+          "{} was freed after its node was made, and another allocation now has the address",
+          pointer.name);
+      if (then) {
+        finding.details.push_back({"was", "in " + describe(*then)});
+        add_provenance(finding, *then);
+      }
+      finding.details.push_back({"now", locate(pointer.address, *now)});
+      finding.related.push_back({"allocated", now->allocated_by, now->allocated_at, "new owner"});
+    });
+  }
+}
+
+}  // namespace hipcheck

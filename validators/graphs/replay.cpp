@@ -1,0 +1,134 @@
+#include "validators/graphs/replay.h"
+
+#include <algorithm>
+
+#include "report/options/options.h"
+#include "validators/graphs/host_nodes.h"
+#include "validators/kernels/launch_log.h"
+#include "validators/ordering/streams.h"
+
+namespace hipcheck {
+namespace {
+
+bool has_values(const NodeWork& work, bool writes) {
+  const auto* values = work.as<NodeWork::Values>();
+  return values && std::ranges::find(*values, writes, &ValueOperation::writes) != values->end();
+}
+
+bool is_semaphore(const NodeWork& work, Hidden role) {
+  return work.as<Hidden>() && *work.as<Hidden>() == role;
+}
+
+bool waits(const NodeWork& work) {
+  return work.as<EventWait>() || has_values(work, false) || is_semaphore(work, Hidden::kGate);
+}
+
+bool signals(const NodeWork& work) {
+  return !work.recorded_events.empty() || work.as<HostWork>() || has_values(work, true) ||
+         is_semaphore(work, Hidden::kSignal);
+}
+
+// Each step is taken to follow at least what it does, and to precede at least what it does.
+std::vector<Phase> phases_of(std::span<const Step> steps) {
+  const std::vector<bool> after_wait = steps_after(steps, &waits);
+  const std::vector<bool> before_signal = steps_up_to(steps, &signals);
+  const bool has_waits = !steps.empty() && after_wait.back();
+  std::vector<Phase> phases(steps.size(), Phase::kLast);
+  for (size_t i = 0; i < steps.size(); ++i) {
+    if (before_signal[i]) phases[i] = Phase::kBeforeSignals;
+    if (has_waits && !after_wait[i]) phases[i] = Phase::kBeforeWaits;
+  }
+  return phases;
+}
+
+void enqueue_hidden(Check& check, Stream& stream, const NodeWork& work, bool signal) {
+  if (const auto* values = work.as<NodeWork::Values>()) {
+    for (const ValueOperation& operation : *values) {
+      if (operation.writes == signal) enqueue_value_operation(stream, operation);
+    }
+  } else if (const auto* role = work.as<Hidden>()) {
+    enqueue_work(check, stream, {});
+    stream.mark(*role);
+  }
+}
+
+void enqueue_wait(Check& check, Stream& stream, const NodeWork& work) {
+  enqueue_hidden(check, stream, work, false);
+  const auto* wait = work.as<EventWait>();
+  if (Event* event = wait ? find_event(check, wait->event, "event") : nullptr) {
+    wait_for_event(stream, *event);
+  }
+}
+
+void enqueue_signal(Check& check, Stream& stream, const NodeWork& work) {
+  enqueue_hidden(check, stream, work, true);
+  for (const uint64_t handle : work.recorded_events) {
+    if (Event* event = find_event(check, handle, "event")) record_event(*event, stream);
+  }
+  if (const auto* host = work.as<HostWork>()) {
+    Clock follows;
+    ordering().record(stream, follows);
+    expect_host_node(*host, stream, follows);
+  }
+}
+
+template <class Visit>
+void as_each_node(Check& check, std::span<const NodeWork* const> nodes, Visit visit) {
+  for (const NodeWork* work : nodes) {
+    check.node = work->origin;
+    visit(*work);
+  }
+  check.node = {};
+}
+
+}  // namespace
+
+Replay::Replay(std::span<const Step> steps) : steps_(steps), footprint_(phases_of(steps)) {
+  for (const Step& step : steps) {
+    const NodeWork* work = step.active_work();
+    if (!work) continue;
+    if (waits(*work)) waits_.push_back(work);
+    if (signals(*work)) signals_.push_back(work);
+    if (work->as<KernelWork>()) kernels_.push_back(work);
+  }
+  // The log would drop the earlier ones at once. Redzones need to know of all.
+  if (!options().deep && kernels_.size() > LaunchLog::kLaunches) {
+    kernels_.erase(kernels_.begin(), kernels_.end() - LaunchLog::kLaunches);
+  }
+}
+
+void Replay::enqueue_phase(Check& check, Stream& stream, Phase phase) {
+  footprint_.for_each_batch([&](Batch& batch) {
+    if (batch.phase != phase) return;
+    check.node = batch.node;
+    batch.epoch = enqueue_work(check, stream, batch.touches);
+  });
+  check.node = {};
+}
+
+void Replay::enqueue(Check& check, Stream& stream, LaunchMemory& memory, Clock& last_launch) {
+  footprint_.check(check, steps_, memory);
+  ordering().wait_on_stream(stream, last_launch);
+  if (!kernels_.empty()) stream.mark(Hidden::kKernel);
+  enqueue_phase(check, stream, Phase::kBeforeWaits);
+  as_each_node(check, waits_, [&](const NodeWork& work) { enqueue_wait(check, stream, work); });
+  enqueue_phase(check, stream, Phase::kBeforeSignals);
+  as_each_node(check, signals_, [&](const NodeWork& work) { enqueue_signal(check, stream, work); });
+  enqueue_phase(check, stream, Phase::kLast);
+  ordering().record(stream, last_launch);
+  if (footprint_.may_signal()) stream.mark(Hidden::kSignal);
+  const Epoch end = stream.epoch();
+  as_each_node(check, kernels_, [&](const NodeWork& work) {
+    record_launch(check, work.as<KernelWork>()->launch, end);
+  });
+}
+
+void Replay::retract() {
+  footprint_.for_each_batch([](const Batch& batch) { retract_work(batch.touches, batch.epoch); });
+  footprint_.forget();
+  for (const NodeWork* work : signals_) {
+    if (const auto* host = work->as<HostWork>()) cancel_host_node(*host);
+  }
+}
+
+}  // namespace hipcheck
