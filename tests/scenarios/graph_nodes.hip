@@ -113,6 +113,16 @@ BUG(kernel_nodes, "kernel-argument-freed", cpu_device(), alone()) {
   FLAGGED(later.run());
 }
 
+BUG(captured_kernel, "kernel-argument-freed", cpu_device(), alone()) {
+  const Stream stream;
+  char* data = DeviceBuffer<char>(kBytes).release();
+  const Executable exec(Graph(stream, [&] { RELATED("made", touch<<<1, 1, 0, stream>>>(data)); }));
+  OK(exec.run());
+  if (buggy) RELATED("freed", hipFree(data));
+  FLAGGED(exec.run());
+  if (!buggy) OK(hipFree(data));
+}
+
 BUG(clones_children_and_updates, "access-after-free", options("on_error=refuse"), alone()) {
   const DeviceBuffer<char> kept(kBytes), other(kBytes);
   char* gone = DeviceBuffer<char>(kBytes).release();

@@ -250,6 +250,34 @@ BUG(freed_by_another_graph, "freed-twice", options("on_error=refuse"), alone()) 
   FLAGGED(free.run());
 }
 
+// The node is set while the memory is freed.
+CORRECT(node_set_between_launches) {
+  const Graph graph;
+  void* data = nullptr;
+  hipGraphNode_t fill = add_allocation(graph, data), free = nullptr;
+  fill = graph.fill(data, fill);
+  OK(hipGraphAddMemFreeNode(&free, graph, &fill, 1, data));
+  const Executable exec(graph);
+  OK(exec.run());
+  const hipMemsetParams other_value{data, 1, 1, 0, 1, kBytes};
+  OK(hipGraphExecMemsetNodeSetParams(exec, fill, &other_value));
+  OK(exec.run());
+}
+
+BUG(memory_outlasts_the_launch, "use-before-async-alloc", alone()) {
+  const Stream first, second;
+  const Graph graph;
+  void* data = nullptr;
+  add_allocation(graph, data);
+  const Executable exec(graph);
+  for (int round = 0; round < 2; ++round) {
+    OK(hipGraphLaunch(exec, first));
+    FLAGGED(hipMemsetAsync(data, 1, kBytes, buggy ? second : first));
+    OK(hipDeviceSynchronize());
+    OK(hipFree(data));
+  }
+}
+
 BUG(graph_memory_lost, "memory-leak") {
   const Graph graph;
   void* data = nullptr;

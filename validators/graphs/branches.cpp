@@ -72,7 +72,7 @@ class Touched {
   // Of equal touches, those that a later one follows are dropped.
   void add(const StepTouch& touch, FunctionRef<bool(const StepTouch*)> is_followed) {
     const Region& region = touch.touch.region;
-    const int size_class = std::bit_width(region.end() - region.base) - 1;
+    const int size_class = static_cast<int>(std::bit_width(region.end() - region.base)) - 1;
     size_classes_ |= uint64_t{1} << size_class;
     auto& equal = by_region_[{size_class, region.base, region.width, region.pitch, region.rows,
                               region.slices, region.slice_rows, touch.touch.use}];
