@@ -9,6 +9,7 @@
 #include "intercept/runtime/last_error.h"
 #include "intercept/stack/capture.h"
 #include "report/live/run.h"
+#include "validators/kernels/catalog/kernel.h"
 #include "validators/kernels/catalog/variables.h"
 
 namespace hipcheck {
@@ -88,8 +89,7 @@ void load_image(Call& call, const Handle* module, Address image, Options...) {
   // Programs try one image after another until one suits the device.
   call.is_probe();
   if (!call.forward() || !module) return;
-  modules().add_loaded(*module,
-                       std::make_shared<CodeObject>([&] { return readable_from(call, image); }));
+  modules().add_loaded(*module, CodeObject::from_memory(image));
 }
 
 template <class... Options>

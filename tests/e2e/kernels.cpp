@@ -66,7 +66,8 @@ TEST_P(Kernels, GuardPagesSayWhenTheRuntimeLacksThem) {
 
 TEST_P(Kernels, AnotherProcessOpensMemoryThatHasRedzones) {
   const TempDir folder;
-  const CheckedRun run = runtime().check({"kernel_probe", "share", folder.file("handle")}, "deep=1");
+  const CheckedRun run =
+      runtime().check({"kernel_probe", "share", folder.file("handle")}, "deep=1");
   EXPECT_EQ(run.out, "first=7 last=7 base=1 size=1000\n") << run.transcript();
   EXPECT_EQ(run.exit_code, 0) << run.transcript();
   EXPECT_EQ(run.report.warnings, 0U) << run.transcript();

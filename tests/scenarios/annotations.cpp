@@ -73,7 +73,7 @@ BUG(pool_hands_out_bytes_twice, "invalid-value", alone(), says("overlaps")) {
   FLAGGED(HIPCHECK_POOL_ALLOC(pool, buggy ? 129 : 128));
 }
 
-BUG(pool_block_leaked, "memory-leak", says("100 bytes")) {
+BUG(pool_block_leaked, "memory-leak", says("100-byte")) {
   static char* const pool = DeviceBuffer<char>(4096).release();
   HIPCHECK_POOL_CREATE(pool, nullptr);
   lose_pool_block(pool, !buggy);

@@ -91,15 +91,11 @@ BUG(serialised_launches_name_the_kernel, "redzone-overwritten", says("store(int*
   add_ints<<<1, 1>>>(data, 64);
 }
 
-BUG(overrun_of_memory_kept_until_exit, "redzone-overwritten", options("deep=1")) {
-  static int* const kept = DeviceBuffer<int>(64).release();
-  static int** const table = DeviceBuffer<int*>(1).release();
+BUG(overrun_of_memory_kept_until_exit, "redzone-overwritten", options("deep=1:detect_leaks=0")) {
   int* data = FLAGGED(DeviceBuffer<int>(64).release());
-  [[gnu::used]] static int* volatile held;
-  held = data;
-  OK(hipMemcpy(table, buggy ? &data : &kept, sizeof data, hipMemcpyHostToDevice));
+  const DeviceBuffer<int*> table(1);
+  OK(hipMemcpy(table, &data, sizeof data, hipMemcpyHostToDevice));
   store_through<<<1, 1>>>(table, buggy ? 64 : 63);
-  OK(hipDeviceSynchronize());
 }
 
 BUG(stale_pointer_cannot_hit_a_new_block, "access-after-free", DEEP, alone()) {

@@ -25,6 +25,10 @@ const void* const kStore = reinterpret_cast<const void*>(store);
 // The arguments of `store`, in each form that a launch takes. The pointer is stale if `freed`.
 struct Arguments {
   explicit Arguments(bool freed) {
+    // A first launch makes the runtime allocate, perhaps where the stale pointer points.
+    OK(hipLaunchKernel(kStore, 1, 1, list, 0, nullptr));
+    OK(hipLaunchKernel_spt(kStore, 1, 1, list, 0, nullptr));
+    OK(hipDeviceSynchronize());
     if (freed) OK(hipFree(buffer.release()));
   }
 
@@ -105,10 +109,10 @@ BUG(module_routes, "kernel-argument-freed", cpu_device(), says("argument 2 of st
 
 // The CPU device refuses cooperative launches, so the correct twin makes none.
 BUG(cooperative_routes, "kernel-argument-freed", cpu_device()) {
-  if (!buggy) return;
   const Module module;
   const Stream stream;
-  Arguments arguments(true);
+  Arguments arguments(buggy);
+  if (!buggy) return;
   FLAGGED(hipLaunchCooperativeKernel(kStore, 1, 1, arguments.list, 0, nullptr));
   FLAGGED(hipLaunchCooperativeKernel_spt(kStore, 1, 1, arguments.list, 0, nullptr));
   hipLaunchParams on_each{const_cast<void*>(kStore), 1, 1, arguments.list, 0, stream};

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "report/live/run.h"
+#include "validators/host/process/process_memory.h"
 #include "validators/kernels/code_object/byte_reader.h"
 
 namespace hipcheck {
@@ -35,6 +36,16 @@ class MappedFile {
   size_t size_ = 0;
 };
 
+// HIP's loaders take no length, so an image is bounded only by what can be read.
+std::string_view readable_from(uint64_t image) {
+  uint64_t end = image;
+  for_each_mapping([&](const Mapping& mapping) {
+    if (mapping.contains(end) && mapping.readable) end = mapping.base + mapping.size;
+    return mapping.base + mapping.size <= end;
+  });
+  return {reinterpret_cast<const char*>(image), end - image};
+}
+
 }  // namespace
 
 CodeObject::CodeObject(FunctionRef<std::string_view()> image) {
@@ -43,6 +54,10 @@ CodeObject::CodeObject(FunctionRef<std::string_view()> image) {
   } catch (const UnreadableCodeObject& error) {
     give_up(error.what());
   }
+}
+
+std::shared_ptr<CodeObject> CodeObject::from_memory(uint64_t image) {
+  return std::make_shared<CodeObject>([&] { return readable_from(image); });
 }
 
 std::shared_ptr<CodeObject> CodeObject::from_file(const char* path) {

@@ -17,6 +17,7 @@ class CodeObject {
  public:
   // Copies the metadata out of the bytes that `image` yields. It may throw UnreadableCodeObject.
   explicit CodeObject(FunctionRef<std::string_view()> image);
+  static std::shared_ptr<CodeObject> from_memory(uint64_t image);
   static std::shared_ptr<CodeObject> from_file(const char* path);
 
   std::optional<KernelLayout> layout_of(std::string_view name);

@@ -7,7 +7,6 @@
 
 #include "report/live/run.h"
 #include "report/symbols/names.h"
-#include "validators/host/host_memory.h"
 #include "validators/kernels/catalog/handle_table.h"
 #include "validators/kernels/catalog/modules.h"
 #include "validators/kernels/code_object/signature.h"
@@ -46,12 +45,11 @@ void add_layout(Kernel& kernel, const KernelLayout& layout, const std::string& s
   }
 }
 
-Kernel read_kernel(const Check& check, const Modules::Member& member) {
+Kernel read_kernel(const Modules::Member& member) {
   const std::string signature = demangled(member.name);
   Kernel kernel{intern_text(shortened(signature))};
-  const auto code = modules().code_of(member.module, [&](uint64_t image) {
-    return std::make_shared<CodeObject>([&] { return readable_from(check, image); });
-  });
+  const auto code = modules().code_of(
+      member.module, [](uint64_t image) { return CodeObject::from_memory(image); });
   if (const auto layout = code ? code->layout_of(member.name) : std::nullopt) {
     add_layout(kernel, *layout, signature);
     kernel.limits_are_certain = !code->has_other_targets();
@@ -59,9 +57,9 @@ Kernel read_kernel(const Check& check, const Modules::Member& member) {
   return kernel;
 }
 
-[[gnu::noinline]] const Kernel& learn_kernel(const Check& check, uint64_t function) {
+[[gnu::noinline]] const Kernel& learn_kernel(uint64_t function) {
   const auto member = modules().find(function);
-  Kernel kernel = member ? read_kernel(check, *member) : Kernel{intern_text("an unknown kernel")};
+  Kernel kernel = member ? read_kernel(*member) : Kernel{intern_text("an unknown kernel")};
   auto& known = per_process<KnownKernels>();
   const std::lock_guard hold(known.lock);
   const Kernel& kept = *known.distinct.insert(std::move(kernel)).first;
@@ -71,21 +69,11 @@ Kernel read_kernel(const Check& check, const Modules::Member& member) {
 
 }  // namespace
 
-const Kernel& find_kernel(Check& check, uint64_t function) {
+const Kernel& find_kernel(uint64_t function) {
   const uint64_t known = per_process<KnownKernels>().by_function.find(function);
-  return known ? *reinterpret_cast<const Kernel*>(known) : learn_kernel(check, function);
+  return known ? *reinterpret_cast<const Kernel*>(known) : learn_kernel(function);
 }
 
 void forget_kernel(uint64_t function) { per_process<KnownKernels>().by_function.set(function, 0); }
-
-std::string_view readable_from(const Check& check, uint64_t image) {
-  using enum HostBuffer::Kind;
-  const HostBuffer buffer = find_host_buffer(image, 1, false, check.site);
-  if (buffer.kind == kUnmapped || buffer.kind == kInaccessible ||
-      image - buffer.base > buffer.size) {
-    return {};
-  }
-  return {reinterpret_cast<const char*>(image), buffer.size - (image - buffer.base)};
-}
 
 }  // namespace hipcheck

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "validators/call/check.h"
+#include "report/log/records.h"
 #include "validators/kernels/code_object/kernel_metadata.h"
 
 namespace hipcheck {
@@ -38,12 +38,9 @@ struct Kernel {
 };
 
 // `function` is a host stub or a handle. Its code object is read at the first call.
-const Kernel& find_kernel(Check& check, uint64_t function);
+const Kernel& find_kernel(uint64_t function);
 
 // `function` no longer means what it did.
 void forget_kernel(uint64_t function);
-
-// The bytes from `image` to the end of the heap block, variable or mapping that holds it.
-std::string_view readable_from(const Check& check, uint64_t image);
 
 }  // namespace hipcheck
