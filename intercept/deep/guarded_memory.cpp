@@ -93,7 +93,10 @@ Block allocate_guarded(Call& call, NewBlock block, unsigned flags) {
   if (!placement && options().deep && !any_capture_in_progress() && empty_quarantine(call.origin)) {
     placement = place(block, flags);
   }
-  if (!placement) return {};
+  if (!placement) {
+    add_remark("a device allocation could not be given redzones or a guard page");
+    return {};
+  }
   block.base = placement->address;
   block.flags |= kGuarded;
   call.note(CallRecord::Shape::kAllocate, block.base, 0, block.size);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "report/options/options.h"
-#include "validators/ordering/races.h"
+#include "validators/kernels/launch.h"
 
 namespace hipcheck {
 namespace {
@@ -73,7 +73,7 @@ std::optional<Epoch> Guard::inspect(DeviceBytes& memory, bool everything, Discov
   std::optional<Epoch> unfinished;
   if (everything || !suspects_.empty()) {
     for (const Zone& zone : zones_) inspect_zone(memory, zone, found);
-    if (everything || ordering().is_finished(last_launch_)) {
+    if (everything || is_over(last_launch_)) {
       suspects_.clear();
     } else {
       unfinished = last_launch_;
@@ -82,7 +82,7 @@ std::optional<Epoch> Guard::inspect(DeviceBytes& memory, bool everything, Discov
   for (Readback& readback : readbacks_) {
     if (readback.is_done) continue;
     // Until the copy is over, poison may be what an earlier kernel has yet to overwrite.
-    readback.is_done = ordering().is_finished(readback.epoch);
+    readback.is_done = is_over(readback.epoch);
     if (readback.is_done) {
       inspect_readback(memory, readback, found);
     } else {

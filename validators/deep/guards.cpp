@@ -82,7 +82,7 @@ void Guards::inspect_finished(Origin noticed) {
   discover(noticed, [&](Discoveries& found) {
     for (auto stream = waiting_.begin(); stream != waiting_.end();) {
       std::deque<Waiting>& queued = stream->second;
-      while (!queued.empty() && ordering().is_finished(queued.front().epoch)) {
+      while (!queued.empty() && is_over(queued.front().epoch)) {
         Guard* guard = find(queued.front().base);
         queued.pop_front();
         if (!guard) continue;

@@ -35,6 +35,11 @@ struct Launch {
   }
 };
 
+// Whether the host has waited for this work, even if only by a wait that HIP does not promise.
+inline bool is_over(Epoch epoch) {
+  return ordering().is_finished(epoch) || epoch.tick <= ordering().stream_of(epoch).drained;
+}
+
 // Checks what cannot change later: the shape, and that the arguments are there.
 void decode_launch(Check& check, const KernelCall& call, int device, Launch& launch);
 

@@ -34,7 +34,7 @@ void LaunchLog::append_unfinished(std::vector<LoggedLaunch>& launches) const {
       logged.launch.addresses.push_back(addresses_[(entry.first_address + i) % kAddresses]);
     }
     std::atomic_thread_fence(std::memory_order_acquire);
-    if (count_ - number - 1 >= kLaunches - 1 || ordering().is_finished(entry.epoch)) continue;
+    if (count_ - number - 1 >= kLaunches - 1 || is_over(entry.epoch)) continue;
     if (address_count_ - entry.first_address > kAddresses) logged.launch.addresses.clear();
     launches.push_back(std::move(logged));
   }

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "report/live/run.h"
+#include "report/log/log.h"
 #include "report/symbols/names.h"
+#include "validators/call/per_process.h"
 #include "validators/kernels/catalog/handle_table.h"
 #include "validators/kernels/catalog/modules.h"
 #include "validators/kernels/code_object/signature.h"
