@@ -7,7 +7,6 @@
 #include "intercept/runtime/last_error.h"
 #include "report/live/run.h"
 #include "validators/graphs/capture.h"
-#include "validators/ordering/races.h"
 
 namespace hipcheck {
 namespace {
