@@ -1,4 +1,4 @@
-#include "intercept/abi/copies.h"
+#include "intercept/abi/memory_objects.h"
 #include "intercept/call/export.h"
 #include "intercept/deep/guarded_memory.h"
 #include "validators/graphs/capture.h"
@@ -239,7 +239,8 @@ void free_async(Call& call, Address pointer, Handle handle) {
 void register_host(Call& call, Address pointer, uint64_t size, unsigned flags) {
   constexpr unsigned kKnownFlags = 15;
   call.note(CallRecord::Shape::kAllocate, pointer, 0, size);
-  register_host_memory(call, pointer, size, call.forwarder());
+  register_host_memory(call, pointer, size, (flags & hip::kHostRegisterReadOnly) != 0,
+                       call.forwarder());
   call.blame(size == 0, "sizeBytes", size, "must be positive");
   call.blame(flags > kKnownFlags, "flags", flags, "has unknown bits");
 }

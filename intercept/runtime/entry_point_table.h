@@ -94,6 +94,123 @@
   X(hipMemcpyAtoHAsync, Checked, copy_row_out_on<Side::kHost, Blocking::kAsync>) \
   X(hipMemcpyAtoA, Checked, copy_row_between_arrays)
 
+#define HIPCHECK_COPY_BATCH_ENTRY_POINTS(X) \
+  X(hipMemcpyBatchAsync, Checked, copy_batch) \
+  X(hipMemcpyWithAttributesAsync, Checked, copy_with_attributes) \
+  X(hipMemcpy3DBatchAsync, Checked, copy_3d_batch) \
+  X(hipMemcpy3DWithAttributesAsync, Checked, copy_3d_with_attributes) \
+  X(hipMemcpy3DPeer, Checked, copy_3d_peer) \
+  X(hipMemcpy3DPeerAsync, Checked, copy_3d_peer_on<Blocking::kAsync>)
+
+#define HIPCHECK_TEXTURE_ENTRY_POINTS(X) \
+  X(hipCreateTextureObject, Checked, create_texture<hip::ChannelFormatDesc>) \
+  X(hipTexObjectCreate, Checked, create_texture<hip::DriverFormat>) \
+  X(hipDestroyTextureObject, Checked, destroy_view<BlockKind::kTexture>) \
+  X(hipTexObjectDestroy, Checked, destroy_view<BlockKind::kTexture>) \
+  X(hipGetTextureObjectResourceDesc, Checked, describe_texture) \
+  X(hipGetTextureObjectResourceViewDesc, Checked, describe_texture) \
+  X(hipGetTextureObjectTextureDesc, Checked, describe_texture) \
+  X(hipTexObjectGetResourceDesc, Checked, describe_texture) \
+  X(hipTexObjectGetResourceViewDesc, Checked, describe_texture) \
+  X(hipTexObjectGetTextureDesc, Checked, describe_texture) \
+  X(hipCreateSurfaceObject, Checked, create_surface) \
+  X(_Z22hipCreateSurfaceObjectPP13__hip_surfacePK15hipResourceDesc, Checked, create_surface) \
+  X(hipDestroySurfaceObject, Checked, destroy_view<BlockKind::kSurface>) \
+  X(_Z23hipDestroySurfaceObjectP13__hip_surface, Checked, destroy_view<BlockKind::kSurface>) \
+  X(hipBindTexture, Checked, bind_line) \
+  X(hipBindTexture2D, Checked, bind_rows) \
+  X(hipBindTextureToArray, Checked, bind_array<ResourceType::kArray>) \
+  X(hipBindTextureToMipmappedArray, Checked, bind_array<ResourceType::kMipmappedArray>) \
+  X(hipUnbindTexture, Checked, unbind) \
+  X(hipTexRefSetAddress, Checked, set_line) \
+  X(hipTexRefSetAddress2D, Checked, set_rows) \
+  X(hipTexRefSetArray, Checked, set_array<ResourceType::kArray>) \
+  X(hipTexRefSetMipmappedArray, Checked, set_array<ResourceType::kMipmappedArray>) \
+  X(hipTexRefSetFormat, Checked, set_format) \
+  X(hipTexRefGetAddress, Checked, query_reference) \
+  X(hipTexRefGetArray, Checked, query_reference) \
+  X(hipTexRefGetMipMappedArray, Checked, query_reference) \
+  X(hipGetTextureAlignmentOffset, Checked, query_reference) \
+  X(hipGetTextureReference, Checked, query_reference) \
+  X(hipTexRefGetFormat, Checked, get_format) \
+  X(hipModuleGetTexRef, Checked, find_reference)
+
+#define HIPCHECK_POOL_ENTRY_POINTS(X) \
+  X(hipMemPoolCreate, Checked, create_pool) \
+  X(hipMemPoolDestroy, Checked, destroy_pool) \
+  X(hipDeviceGetDefaultMemPool, Checked, get_device_pool) \
+  X(hipDeviceGetMemPool, Checked, get_device_pool) \
+  X(hipMemGetDefaultMemPool, Checked, get_location_pool) \
+  X(hipMemGetMemPool, Checked, get_location_pool) \
+  X(hipDeviceSetMemPool, Checked, set_device_pool) \
+  X(hipMemSetMemPool, Checked, set_location_pool) \
+  X(hipMemPoolTrimTo, Checked, trim_pool) \
+  X(hipMemPoolGetAttribute, Checked, use_pool_attribute) \
+  X(hipMemPoolSetAttribute, Checked, use_pool_attribute) \
+  X(hipMemPoolSetAccess, Checked, set_pool_access) \
+  X(hipMemPoolGetAccess, Checked, get_pool_access) \
+  X(hipMemPoolExportToShareableHandle, Checked, export_pool) \
+  X(hipMemPoolImportFromShareableHandle, Checked, import_pool)
+
+#define HIPCHECK_VIRTUAL_MEMORY_ENTRY_POINTS(X) \
+  X(hipMemAddressReserve, Checked, reserve_addresses) \
+  X(hipMemAddressFree, Checked, free_addresses) \
+  X(hipMemCreate, Checked, create_physical) \
+  X(hipMemRelease, Checked, release_physical) \
+  X(hipMemRetainAllocationHandle, Checked, retain_handle) \
+  X(hipMemMap, Checked, map) \
+  X(hipMemUnmap, Checked, unmap) \
+  X(hipMemSetAccess, Checked, set_access) \
+  X(hipMemGetAccess, Checked, get_access) \
+  X(hipMemGetAllocationGranularity, Checked, get_granularity) \
+  X(hipMemGetAllocationPropertiesFromHandle, Checked, get_properties) \
+  X(hipMemExportToShareableHandle, Checked, export_physical) \
+  X(hipMemImportFromShareableHandle, Checked, import_physical) \
+  X(hipMemMapArrayAsync, Tracked, map_arrays)
+
+#define HIPCHECK_SHARED_MEMORY_ENTRY_POINTS(X) \
+  X(hipIpcGetMemHandle, Checked, export_memory) \
+  X(hipMemPoolExportPointer, Checked, export_memory) \
+  X(hipMemGetHandleForAddressRange, Checked, export_address_range) \
+  X(hipIpcOpenMemHandle, Checked, open_memory) \
+  X(hipIpcCloseMemHandle, Checked, close_memory) \
+  X(hipMemPoolImportPointer, Checked, import_pool_memory)
+
+#define HIPCHECK_EXTERNAL_MEMORY_ENTRY_POINTS(X) \
+  X(hipImportExternalMemory, Checked, import_external) \
+  X(hipDestroyExternalMemory, Checked, destroy_external) \
+  X(hipExternalMemoryGetMappedBuffer, Checked, map_external_buffer) \
+  X(hipExternalMemoryGetMappedMipmappedArray, Checked, map_external_mipmap) \
+  X(hipGraphicsGLRegisterBuffer, Tracked, register_buffer) \
+  X(hipGraphicsGLRegisterImage, Tracked, register_image) \
+  X(hipGraphicsUnregisterResource, Checked, unregister_resource) \
+  X(hipGraphicsMapResources, Checked, hand_over_resources<Wait::kNone>) \
+  X(hipGraphicsUnmapResources, Checked, hand_over_resources<Wait::kIncidental>) \
+  X(hipGraphicsResourceGetMappedPointer, Checked, get_resource_buffer) \
+  X(hipGraphicsSubResourceGetMappedArray, Checked, get_resource_array)
+
+#define HIPCHECK_ADVICE_ENTRY_POINTS(X) \
+  X(hipMemAdvise, Checked, advise) \
+  X(hipMemAdvise_v2, Checked, advise_location) \
+  X(hipMemPrefetchAsync, Checked, prefetch) \
+  X(hipMemPrefetchAsync_v2, Checked, prefetch_to_location) \
+  X(hipMemPrefetchBatchAsync, Checked, prefetch_batch) \
+  X(hipMemDiscardAndPrefetchBatchAsync, Checked, prefetch_batch) \
+  X(hipDrvMemDiscardAndPrefetchBatchAsync, Checked, prefetch_batch) \
+  X(hipMemDiscardBatchAsync, Checked, discard_batch) \
+  X(hipDrvMemDiscardBatchAsync, Checked, discard_batch) \
+  X(hipStreamAttachMemAsync, Checked, attach) \
+  X(hipMemRangeGetAttribute, Checked, get_range_attribute) \
+  X(hipMemRangeGetAttributes, Checked, get_range_attributes) \
+  X(hipPointerGetAttributes, Checked, probe_pointer) \
+  X(hipHostGetFlags, Checked, probe_pointer) \
+  X(hipPointerGetAttribute, Checked, probe_attribute) \
+  X(hipDrvPointerGetAttributes, Checked, probe_attributes) \
+  X(hipMemPtrGetInfo, Checked, probe_size) \
+  X(hipMemGetAddressRange, Checked, probe_range) \
+  X(hipMemGetInfo, Checked, get_free_memory) \
+  X(hipPointerSetAttribute, Checked, set_pointer_attribute)
+
 #define HIPCHECK_FILL_ENTRY_POINTS(X) \
   X(hipMemset, Checked, fill<kBytes>) \
   X(hipMemset_spt, Checked, fill<kBytes>) \
@@ -325,6 +442,13 @@
   HIPCHECK_COPY_2D_3D_ENTRY_POINTS(X) \
   HIPCHECK_ARRAY_ENTRY_POINTS(X) \
   HIPCHECK_COPY_ARRAY_ENTRY_POINTS(X) \
+  HIPCHECK_COPY_BATCH_ENTRY_POINTS(X) \
+  HIPCHECK_TEXTURE_ENTRY_POINTS(X) \
+  HIPCHECK_POOL_ENTRY_POINTS(X) \
+  HIPCHECK_VIRTUAL_MEMORY_ENTRY_POINTS(X) \
+  HIPCHECK_SHARED_MEMORY_ENTRY_POINTS(X) \
+  HIPCHECK_EXTERNAL_MEMORY_ENTRY_POINTS(X) \
+  HIPCHECK_ADVICE_ENTRY_POINTS(X) \
   HIPCHECK_FILL_ENTRY_POINTS(X) \
   HIPCHECK_STREAM_ENTRY_POINTS(X) \
   HIPCHECK_EVENT_ENTRY_POINTS(X) \

@@ -10,12 +10,14 @@
 namespace hipcheck {
 
 // The macros of hipcheck.h, in the order of their requests.
-#define HIPCHECK_ANNOTATIONS(X)                                                 \
-  X(HIPCHECK_POOL_CREATE)                                                       \
-  X(HIPCHECK_POOL_DESTROY)                                                      \
-  X(HIPCHECK_POOL_ALLOC) X(HIPCHECK_POOL_FREE) X(HIPCHECK_MARK_READ_ONLY)       \
-      X(HIPCHECK_MARK_WRITABLE) X(HIPCHECK_NAME_BUFFER) X(HIPCHECK_IGNORE_LEAK) \
-          X(HIPCHECK_CHECK_LEAKS)
+#define HIPCHECK_ANNOTATIONS(X)                                             \
+  X(HIPCHECK_POOL_CREATE)                                                   \
+  X(HIPCHECK_POOL_DESTROY)                                                  \
+  X(HIPCHECK_POOL_ALLOC)                                                    \
+  X(HIPCHECK_POOL_FREE)                                                     \
+  X(HIPCHECK_MARK_READ_ONLY)                                                \
+  X(HIPCHECK_MARK_WRITABLE) X(HIPCHECK_NAME_BUFFER) X(HIPCHECK_IGNORE_LEAK) \
+      X(HIPCHECK_CHECK_LEAKS)
 
 // NOLINTBEGIN(readability-identifier-naming): the symbols' own names
 enum class Api : ApiId {
@@ -48,7 +50,8 @@ constexpr std::optional<Api> api_named(std::string_view name) {
 // An entry point with a C++ name is reported by its C name.
 constexpr Api reported_as(Api api) {
   const std::string_view name = kApiNames[id_of(api)];
-  return name.starts_with("_Z24") ? *api_named(name.substr(4, 24)) : api;
+  if (!name.starts_with("_Z2")) return api;
+  return *api_named(name.substr(4, 20 + (name[3] - '0')));
 }
 
 // Whether the null stream means the calling thread's own stream.

@@ -26,5 +26,9 @@
     hipGraphExecExternalSemaphoresWaitNodeSetParams) \
   X("It concerns on-chip shared memory or a device's capacity, not an allocation.", \
     hipCtxGetSharedMemConfig, hipCtxSetSharedMemConfig, hipDeviceGetSharedMemConfig, \
-    hipDeviceSetSharedMemConfig, hipFuncSetSharedMemConfig, hipDeviceTotalMem)
+    hipDeviceSetSharedMemConfig, hipFuncSetSharedMemConfig, hipDeviceTotalMem) \
+  X("A semaphore holds no memory. Waits for it and signals to it are tracked.", \
+    hipImportExternalSemaphore, hipDestroyExternalSemaphore) \
+  X("It was seen only on a development branch, and its arguments could not be confirmed.", \
+    hipExtMemcpyBatchAsync, hipArrayGetSparseProperties)
 // clang-format on

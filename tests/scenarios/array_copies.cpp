@@ -1,13 +1,10 @@
 // Copies to, from and between arrays.
 #include "tests/harness/arrays.h"
 
-// The runtimes export these, but their headers lack some of them.
+// HIP 5's headers declare these only for programs that use no other form.
 extern "C" {
 decltype(hipMemcpy2DToArray) hipMemcpy2DToArray_spt;
 decltype(hipMemcpy2DFromArray) hipMemcpy2DFromArray_spt;
-decltype(hipMemcpy2DToArrayAsync) hipMemcpy2DToArrayAsync_spt;
-decltype(hipMemcpy2DFromArrayAsync) hipMemcpy2DFromArrayAsync_spt;
-decltype(hipMemcpyFromArray) hipMemcpyFromArray_spt;
 }
 
 namespace {
@@ -122,6 +119,7 @@ BUG(half_an_array, "partial-array-copy", says("moves 4 rows of 32 bytes"), alone
   OK(hipMemcpy2DToArray(image, 0, 0, read, kRow, kRow, 8, kUp));
   OK(FLAGGED(hipMemcpyToArray(image, 0, 0, written, count, kUp)));
   OK(FLAGGED(hipMemcpyFromArray(read, image, 0, 0, count, kDown)));
+  OK(hipMemcpy2DFromArray(read, kRow, image, 0, 0, kRow, 8, kDown));
   ENSURE(read[15] == (buggy ? 0 : 1));  // the runtime really does lose the end of the first row
 }
 

@@ -55,7 +55,7 @@ BUG(beyond_the_limit, "array-shape", says("device's limit"), alone()) {
   release(FLAGGED(hipMalloc3DArray(&array, &kFloat, {8, 8, buggy ? SIZE_MAX : 8}, 0)));
 }
 
-BUG(cubemap, "array-shape", says("cubemap"), alone()) {
+BUG(cubemap, "array-shape", says("cubemap"), min_hip(6), alone()) {
   release(FLAGGED(hipMalloc3DArray(&array, &kFloat, {8, 8, 6}, buggy ? hipArrayCubemap : 0)));
 }
 
@@ -119,6 +119,7 @@ BUG(mipmap_channels, "channel-count", alone()) {
   if (FLAGGED(hipMallocMipmappedArray(&mipmap, &format, {8, 8, 0}, 2, 0)) == hipSuccess) {
     OK(hipFreeMipmappedArray(mipmap));
   }
+  if (!buggy && HIP_VERSION_MAJOR < 6) return;  // which calls every descriptor invalid
   if (FLAGGED(hipMipmappedArrayCreate(&mipmap, &shape, 2)) == hipSuccess) {
     OK(hipMipmappedArrayDestroy(mipmap));
   }

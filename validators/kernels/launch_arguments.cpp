@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "validators/arrays/textures.h"
 #include "validators/kernels/launch.h"
 #include "validators/kernels/launch_log.h"
 #include "validators/kernels/peer_access.h"
 #include "validators/memory/place.h"
+#include "validators/memory/virtual_memory.h"
 #include "validators/registry/block_text.h"
 
 namespace hipcheck {
@@ -77,6 +79,16 @@ void check_peer(Check& check, const Argument& argument, Block block) {
       });
 }
 
+void check_mapping(Check& check, const Argument& argument, Block mapping) {
+  if (may_access(mapping, argument.device)) return;
+  report_on_block(
+      check, Rule::kAccessNotGranted, Severity::kWarning, argument, mapping, [&](Finding& finding) {
+        finding.message =
+            fmt::format("{} points to memory to which hipMemSetAccess has given GPU {} no access",
+                        argument.carrier.label, argument.device);
+      });
+}
+
 // Returns whether it is ordinary host memory, which is reported.
 bool check_pageable(Check& check, const Argument& argument) {
   if (check.runtime.attribute(argument.device, DeviceAttribute::kPageableMemoryAccess) == 1 ||
@@ -96,6 +108,7 @@ bool check_pageable(Check& check, const Argument& argument) {
 }
 
 [[gnu::noinline]] void check_not_live(Check& check, const Argument& argument, Block block) {
+  if (check_texture_argument(check, argument.carrier.label.c_str(), argument.address)) return;
   if (block && is_still_freed(check, block, argument.address)) {
     return report_freed(check, argument, block, Space::kMemory);
   }
@@ -107,6 +120,7 @@ bool check_pageable(Check& check, const Argument& argument) {
 // Returns whether the pointer leads to memory that the kernel can touch.
 [[gnu::noinline]] bool check_unusual(Check& check, const Argument& argument, Block block) {
   if (block->device != argument.device) check_peer(check, argument, block);
+  if (block->kind == BlockKind::kMapping) check_mapping(check, argument, block);
   if (!block->has(kHasSuballocations)) return true;
   const Block part = registry().find(argument.address, Space::kSuballocations);
   if (!part || part->parent != block.id()) return false;
@@ -129,7 +143,8 @@ void check_launch_arguments(Check& check, const Launch& launch, int device,
       check_not_live(check, argument, block);
       continue;
     }
-    if (block->device != device || block->has(kHasSuballocations)) [[unlikely]] {
+    if (block->device != device || block->has(kHasSuballocations) ||
+        block->kind == BlockKind::kMapping) [[unlikely]] {
       if (!check_unusual(check, argument, block)) continue;
     }
     // Like pointers to a block and to its end are a range, even if a neighbour starts there.

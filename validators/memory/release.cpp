@@ -85,7 +85,7 @@ bool is_dropped_by_reset(const BlockRecord& block) {
   using enum BlockKind;
   return !block.has(kVariable) && block.kind != kSuballocation && block.kind != kEvent &&
          block.kind != kGraphExec && block.kind != kReservation && block.kind != kMapping &&
-         block.kind != kPhysical && block.kind != kMemoryPool;
+         block.kind != kPhysical;
 }
 
 }  // namespace

@@ -36,10 +36,13 @@ void report_race(Check& check, const Stream& stream, const Touch& touch, const A
   const Access& earlier = conflict.earlier;
   const Block block = owner_of(touch.block);
   const Rule rule = race_rule(earlier.use, access.use, conflict.order);
-  const RaceWeight weight = weigh_race(
+  RaceWeight weight = weigh_race(
       rule, is_kernel(earlier.use) || is_kernel(access.use),
       [&] { return ordering().is_gated(earlier.epoch, stream); },
       [&] { return ordering().may_have_signalled(earlier.epoch, stream); });
+  if (weight.severity == Severity::kError && block->has(kShared)) {
+    weight = {Severity::kWarning, "another process or API, which shares this memory, orders them"};
+  }
 
   const auto describe_race = [&](Finding& finding) {
     const std::string other = describe(ordering().stream_of(earlier.epoch));

@@ -13,6 +13,7 @@ constexpr int kReturnsEarlyFrom = 506;
 constexpr int kStagesUploadsFrom = 604;
 
 bool is_pageable(const Place& place) { return place.is == Place::Is::kPageable; }
+bool is_synchronous(const Place& place) { return place.block && place.block->has(kSynchronous); }
 
 // For what blocked once and no longer does.
 Wait wait_before(Check& check, int version) {
@@ -51,6 +52,7 @@ Wait wait_of(Check& check, const Transfer& transfer, const CheckedTransfer& chec
     case Blocking::kAsync:
       return transfer.is_fill() ? Wait::kNone : wait_of_async_copy(check, dst, src);
     case Blocking::kSync:
+      if (is_synchronous(dst) || is_synchronous(src)) return Wait::kPromised;
       return transfer.is_fill() ? wait_of_fill(check, transfer, dst)
                                 : wait_of_sync_copy(check, transfer, dst, src);
     case Blocking::kPeer:

@@ -1,0 +1,71 @@
+// The descriptors of pools, virtual memory, and memory shared with other processes and APIs.
+#pragma once
+#include <cstdint>
+
+#include "intercept/abi/arrays.h"
+
+namespace hipcheck::hip {
+
+struct MemLocation {
+  static constexpr int kDevice = 1;
+  int type;
+  int id;
+};
+
+inline constexpr int kCpuDeviceId = -1;
+inline constexpr int kAllocationTypePinned = 1;
+
+// The start of hipMemPoolProps, and from 5.3 of hipMemAllocationProp.
+struct AllocationProps {
+  int type;
+  int handle_types;
+  MemLocation location;
+};
+
+// The start of hipMemAllocationProp in 5.2.
+struct AllocationProps52 {
+  unsigned char compression;
+  MemLocation location;
+  int handle_types;
+  int type;
+};
+
+struct MemAccessDesc {
+  enum Rights : uint32_t { kNone = 0, kRead = 1, kReadWrite = 3 };
+  MemLocation location;
+  Rights rights;
+};
+
+struct IpcMemHandle {
+  char bytes[64];
+};
+inline constexpr unsigned kIpcLazyEnablePeerAccess = 1;  // 0 in 5.2
+
+// The starts of these two, which later versions pad.
+struct ExternalMemoryHandleDesc {
+  int type;
+  uint64_t handle[2];
+  uint64_t size;
+  unsigned flags;
+};
+struct ExternalMemoryBufferDesc {
+  uint64_t offset, size;
+  unsigned flags;
+};
+
+struct ExternalMipmapDesc {
+  uint64_t offset;
+  ChannelFormatDesc format;
+  Extent extent;
+  unsigned flags, levels;
+};
+
+inline constexpr unsigned kHostRegisterReadOnly = 8;
+inline constexpr unsigned kAttachGlobal = 1, kAttachHost = 2, kAttachSingle = 4;
+inline constexpr int kPointerAttributeSyncMemops = 6;
+
+// The last of each enumeration's first run of values, and the start of AMD's own.
+inline constexpr int kLastAdvice = 6, kLastRangeAttribute = 4, kLastPoolAttribute = 8;
+inline constexpr int kFirstAmdAdvice = 100, kFirstAmdRangeAttribute = 100;
+
+}  // namespace hipcheck::hip

@@ -1,0 +1,219 @@
+// Advice, prefetches and questions about ranges and pointers.
+#include <fmt/core.h>
+
+#include "intercept/call/export.h"
+#include "intercept/decode/lists.h"
+#include "validators/memory/place.h"
+#include "validators/registry/block_text.h"
+#include "validators/transfer/submission.h"
+
+namespace hipcheck {
+namespace {
+
+// Ordinary host memory is advised by whole pages, whichever buffers lie in them. So only HIP's own
+// is checked before the call.
+void check_if_tracked(Call& call, Address address, uint64_t count) {
+  const Block block = registry().find(address);
+  const bool is_tracked = block && (block->is_live() || is_still_freed(call, block, address));
+  if (count != 0 && (address == 0 || is_tracked))
+    check_range(call, "dev_ptr", address, "count", count);
+}
+
+void blame_range(Call& call, Address address, uint64_t count) {
+  call.blame(count == 0, "count", count, "must be positive");
+  if (!call.needs_explaining()) return;
+  const Place place = check_range(call, "dev_ptr", address, "count", count);
+  require_hip_memory(call, place, "dev_ptr", address);
+  if (!place.block || place.block->kind == BlockKind::kManaged) return;
+  call.report(Rule::kInvalidValue, Severity::kWarning, [&](Finding& finding) {
+    finding.message = "dev_ptr is not managed memory, so the call had no effect";
+    finding.details.push_back({"dev_ptr", locate(address, *place.block)});
+    add_provenance(finding, *place.block);
+  });
+}
+
+void blame_advice(Call& call, int advice) {
+  call.blame(advice < 1 || (advice > hip::kLastAdvice && advice / 2 != hip::kFirstAmdAdvice / 2),
+             "advice", advice, "is no hipMemoryAdvise");
+}
+
+void blame_processor(Call& call, int device) {
+  if (device != hip::kCpuDeviceId) call.blame_device(device, "device");
+}
+
+void advise(Call& call, Address address, uint64_t count, int advice, int device) {
+  check_if_tracked(call, address, count);
+  if (call.forward()) return;
+  blame_advice(call, advice);
+  if (call.status() == hip::kErrorInvalidDevice) blame_processor(call, device);
+  blame_range(call, address, count);
+  blame_processor(call, device);
+}
+
+void advise_location(Call& call, Address address, uint64_t count, int advice,
+                     hip::MemLocation location) {
+  check_if_tracked(call, address, count);
+  if (call.forward()) return;
+  blame_advice(call, advice);
+  blame_range(call, address, count);
+  blame_location(call, location);
+}
+
+// Migration touches no data, but takes its place in the stream.
+bool forward_on(Call& call, Handle handle) {
+  Stream* stream = call.stream(handle);
+  if (!call.forward()) return false;
+  if (stream && !stream->is_capturing()) enqueue_work(call, *stream, {});
+  return true;
+}
+
+void prefetch(Call& call, Address address, uint64_t count, int device, Handle stream) {
+  check_if_tracked(call, address, count);
+  if (forward_on(call, stream)) return;
+  blame_processor(call, device);
+  blame_range(call, address, count);
+}
+
+void prefetch_to_location(Call& call, Address address, uint64_t count, hip::MemLocation location,
+                          unsigned flags, Handle stream) {
+  check_if_tracked(call, address, count);
+  if (forward_on(call, stream)) return;
+  call.blame(flags != 0, "flags", flags, "must be 0");
+  blame_location(call, location);
+  blame_range(call, address, count);
+}
+
+void discard_batch(Call& call, const Address* address_list, const uint64_t* size_list,
+                   uint64_t count, uint64_t flags, Handle stream) {
+  const auto addresses = read_list(call, address_list, count, "dptrs");
+  const auto sizes = read_list(call, size_list, addresses.size(), "sizes");
+  for (size_t i = 0; i < sizes.size(); ++i) check_if_tracked(call, addresses[i], sizes[i]);
+  if (forward_on(call, stream)) return;
+  call.blame(count == 0, "count", count, "must be positive");
+  call.blame(flags != 0, "flags", flags, "must be 0");
+  for (size_t i = 0; i < sizes.size(); ++i) blame_range(call, addresses[i], sizes[i]);
+}
+
+void prefetch_batch(Call& call, const Address* addresses, const uint64_t* sizes, uint64_t count,
+                    const hip::MemLocation* location_list, const uint64_t* starts,
+                    uint64_t location_count, uint64_t flags, Handle stream) {
+  const auto locations = read_list(call, location_list, location_count, "prefetchLocs");
+  read_list(call, starts, locations.size(), "prefetchLocIdxs");
+  discard_batch(call, addresses, sizes, count, flags, stream);
+  call.blame(location_count == 0 || location_count > count, "numPrefetchLocs", location_count,
+             "is not between 1 and count");
+  for (const hip::MemLocation& location : locations) blame_location(call, location);
+}
+
+// A length of 0 means the whole allocation.
+void attach(Call& call, Handle stream, Address address, uint64_t length, unsigned flags) {
+  check_if_tracked(call, address, std::max<uint64_t>(length, 1));
+  call.stream(stream);
+  if (call.forward()) return;
+  call.blame(
+      flags != hip::kAttachGlobal && flags != hip::kAttachHost && flags != hip::kAttachSingle,
+      "flags", flags, "is not one of the hipMemAttach flags");
+  call.blame(flags == hip::kAttachSingle && stream == 0, "flags", flags,
+             "is hipMemAttachSingle, which needs a stream other than the null stream");
+  blame_range(call, address, std::max<uint64_t>(length, 1));
+  call.blame(length != 0, "length", length, "is neither 0 nor the size of the allocation");
+}
+
+void blame_range_query(Call& call, int attribute, uint64_t data_size) {
+  call.blame(attribute < 1 || (attribute > hip::kLastRangeAttribute &&
+                               attribute != hip::kFirstAmdRangeAttribute),
+             "attribute", attribute, "is no hipMemRangeAttribute");
+  call.blame(data_size == 0 || data_size % 4 != 0, "data_size", data_size,
+             "is not a positive multiple of 4");
+}
+
+// Of memory that is not managed, failure is the answer.
+bool ask_about_range(Call& call, Address address, uint64_t count) {
+  const Block block = registry().find(address);
+  if (block && block->is_live() && block->kind == BlockKind::kManaged) {
+    check_if_tracked(call, address, count);
+  } else {
+    call.is_probe();
+  }
+  call.forward();
+  call.blame(count == 0, "count", count, "must be positive");
+  return call.status() == hip::kSuccess;
+}
+
+void get_range_attribute(Call& call, void* data, uint64_t data_size, int attribute, Address address,
+                         uint64_t count) {
+  call.require_pointer(data, "data");
+  if (!ask_about_range(call, address, count)) blame_range_query(call, attribute, data_size);
+}
+
+void require_results(Call& call, void* const* results, uint64_t count) {
+  for (const void* result : read_list(call, results, count, "data")) {
+    call.require_pointer(result, "an item of data");
+  }
+}
+
+void get_range_attributes(Call& call, void* const* data, const uint64_t* size_list,
+                          const int* attribute_list, uint64_t attribute_count, Address address,
+                          uint64_t count) {
+  require_results(call, data, attribute_count);
+  const auto sizes = read_list(call, size_list, attribute_count, "data_sizes");
+  const auto attributes = read_list(call, attribute_list, sizes.size(), "attributes");
+  if (ask_about_range(call, address, count)) return;
+  call.blame(attribute_count == 0, "num_attributes", 0, "must be positive");
+  for (size_t i = 0; i < attributes.size(); ++i) blame_range_query(call, attributes[i], sizes[i]);
+}
+
+void probe_pointer(Call& call, void* result, Address) {
+  call.require_pointer(result, "the result pointer");
+  call.is_probe();
+}
+
+void probe_attribute(Call& call, void* result, int, Address address) {
+  probe_pointer(call, result, address);
+}
+
+void probe_attributes(Call& call, unsigned count, const int* attributes, void* const* data,
+                      Address address) {
+  read_list(call, attributes, count, "attributes");
+  require_results(call, data, count);
+  call.forward();
+  call.blame(count == 0 && address != 0, "numAttributes", 0, "must be positive");
+  call.is_probe();
+}
+
+void probe_size(Call& call, Address address, void* size) { probe_pointer(call, size, address); }
+
+// CUDA makes both results optional. HIP 5 and 6 write through them.
+void probe_range(Call& call, void* base, void* size, Address) {
+  if (call.runtime.version() < 700) {
+    call.require_pointer(base, "pbase");
+    call.require_pointer(size, "psize");
+  }
+  call.is_probe();
+}
+
+void get_free_memory(Call& call, void* free, void* total) {
+  call.forward();
+  call.blame_null(free, "free");
+  call.blame_null(total, "total");
+}
+
+void set_pointer_attribute(Call& call, const unsigned char* value, int attribute, Address address) {
+  call.require_pointer(value, "value");
+  const Block block = registry().find(address);
+  const bool is_sync = attribute == hip::kPointerAttributeSyncMemops;
+  if (call.forward() && is_sync && value && *value != 0 && block && block->is_live()) {
+    block->flags |= kSynchronous;
+  }
+  call.blame(!is_sync, "attribute", attribute, "cannot be set");
+  if (!call.needs_explaining()) return;
+  // Libraries set this on whatever they are given, so only memory that is gone is a fault.
+  check_if_tracked(call, address, 1);
+  call.is_probe();
+}
+
+}  // namespace
+
+HIPCHECK_ADVICE_ENTRY_POINTS(HIPCHECK_EXPORT)
+
+}  // namespace hipcheck

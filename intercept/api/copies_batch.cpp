@@ -1,0 +1,209 @@
+// HIP 7's copies: batches, their single forms, and 3D copies between peers.
+#include <charconv>
+#include <cstring>
+#include <deque>
+
+#include "intercept/abi/batches.h"
+#include "intercept/call/export.h"
+#include "intercept/decode/lists.h"
+#include "intercept/decode/transfers.h"
+#include "validators/arrays/array_shape.h"
+
+namespace hipcheck {
+namespace {
+
+// "dsts[3]", "opList[3].src"
+class ItemName {
+ public:
+  explicit ItemName(const char* whole) { stpcpy(text_.data(), whole); }
+  ItemName(const char* list, size_t index, const char* field) {
+    constexpr size_t kMostDigits = 20;
+    char* end = stpcpy(stpcpy(text_.data(), list), "[");
+    stpcpy(stpcpy(std::to_chars(end, end + kMostDigits, index).ptr, "]"), field);
+  }
+  const char* c_str() const { return text_.data(); }
+
+ private:
+  std::array<char, 40> text_;
+};
+
+// The transfers of one call, from their checks to the runtime's answer.
+class Batch {
+ public:
+  Batch(Call& call, Handle stream) : call_(call), stream_(call.stream(stream)) {
+    if (stream_ && stream_->is_capturing()) stream_ = nullptr;
+  }
+
+  void add(const Transfer& transfer, const ItemName& dst, const ItemName& src,
+           hip::SrcAccessOrder order) {
+    Item& item = items_.emplace_back(call_, transfer, dst, src);
+    if (!stream_) return;
+    item.touches = item.checked.touches();
+    // A source that is not read in stream order can race with nothing that hipcheck can see.
+    if (order > hip::SrcAccessOrder::kStream && !item.touches.empty() &&
+        item.touches.back().use == Use::kRead) {
+      item.touches = item.touches.first(item.touches.size() - 1);
+      item.epoch = enqueue_work(call_, *stream_, item.touches);
+    } else {
+      item.epoch = enqueue_transfer(call_, item.checked, *stream_);
+    }
+  }
+
+  void forward() {
+    const bool succeeded = call_.forward();
+    for (const Item& item : items_) {
+      if (succeeded && stream_) {
+        complete_transfer(call_, item.transfer, item.checked, *stream_, Blocking::kAsync);
+      } else if (stream_) {
+        retract_work(item.touches, item.epoch);
+      }
+      if (call_.needs_explaining()) explain_refused_transfer(call_, item.transfer);
+      call_.blame(item.transfer.extent.empty(), item.transfer.names->width, 0, "must be positive");
+    }
+  }
+
+ private:
+  struct Item {
+    Item(Check& check, const Transfer& unnamed, const ItemName& dst, const ItemName& src)
+        : dst(dst),
+          src(src),
+          dst_names(renamed(unnamed.dst, this->dst)),
+          src_names(renamed(unnamed.src, this->src)),
+          transfer(named(unnamed)),
+          checked(check, transfer) {}
+
+    static EndpointNames renamed(const Endpoint& end, const ItemName& name) {
+      return {name.c_str(), end.names->pitch, end.names->slice_rows};
+    }
+    Transfer named(Transfer unnamed) const {
+      unnamed.dst.names = &dst_names;
+      unnamed.src.names = &src_names;
+      return unnamed;
+    }
+
+    ItemName dst, src;
+    EndpointNames dst_names, src_names;
+    Transfer transfer;
+    CheckedTransfer checked;
+    std::span<const Touch> touches;
+    Epoch epoch{};
+  };
+
+  Call& call_;
+  Stream* stream_;
+  std::deque<Item> items_;  // which point into themselves
+};
+
+bool is_plain(unsigned flags) { return (flags & ~hip::kCopyHints) == 0; }
+
+void copy_batch(Call& call, const Address* dst_list, const Address* src_list,
+                const uint64_t* size_list, uint64_t count,
+                const hip::MemcpyAttributes* attribute_list, const uint64_t* start_list,
+                uint64_t attribute_count, void* failed_index, Handle stream) {
+  const auto dsts = read_list(call, dst_list, count, "dsts");
+  const auto srcs = read_list(call, src_list, dsts.size(), "srcs");
+  const auto sizes = read_list(call, size_list, srcs.size(), "sizes");
+  const auto attributes = read_list(call, attribute_list, attribute_count, "attrs");
+  const auto starts = read_list(call, start_list, attributes.size(), "attrsIdxs");
+  Batch batch(call, stream);
+  hip::MemcpyAttributes current{};
+  for (size_t i = 0, next = 0; i < sizes.size(); ++i) {
+    while (next < starts.size() && starts[next] <= i) current = attributes[next++];
+    if (!is_plain(current.flags)) continue;
+    batch.add(copy_1d(dsts[i], srcs[i], sizes[i], hip::kDefaultKind), {"dsts", i, ""},
+              {"srcs", i, ""}, current.order);
+  }
+  batch.forward();
+  call.blame(count == 0, "count", count, "must be positive");
+  call.blame_null(failed_index, "failIdx");
+}
+
+void copy_with_attributes(Call& call, Address dst, Address src, uint64_t size,
+                          const hip::MemcpyAttributes* given, Handle stream) {
+  const hip::MemcpyAttributes attributes = given ? *given : hip::MemcpyAttributes{};
+  Batch batch(call, stream);
+  if (is_plain(attributes.flags)) {
+    batch.add(copy_1d(dst, src, size, hip::kDefaultKind), ItemName("dst"), ItemName("src"),
+              attributes.order);
+  }
+  batch.forward();
+  call.blame_null(given, "attr");
+}
+
+// The extent and the rows count the elements of an array if there is one, else bytes.
+uint64_t element_of(const hip::Memcpy3DBatchOp& copy) {
+  for (const hip::Memcpy3DOperand* end : {&copy.src, &copy.dst}) {
+    if (end->type != hip::Memcpy3DOperand::kArray) continue;
+    const Block array = registry().find_handle(end->memory);
+    if (array && array->kind == BlockKind::kArray) return shape_of(array).element_bytes;
+  }
+  return 1;
+}
+
+std::optional<Endpoint> decode_operand(Call& call, const hip::Memcpy3DOperand& end,
+                                       uint64_t element) {
+  static constexpr EndpointNames kNames{"", "rowLength in bytes", "layerHeight"};
+  if (end.type == hip::Memcpy3DOperand::kArray) {
+    return Endpoint{&kNames, end.memory, Side::kEither,
+                    true,    {},         {end.offset.x, end.offset.y, end.offset.z}};
+  }
+  if (end.type == hip::Memcpy3DOperand::kPointer) {
+    const uint64_t pitch = multiply_add(end.rows.length, element).value_or(UINT64_MAX);
+    return Endpoint{&kNames, end.memory, Side::kEither, false, {pitch, end.rows.per_layer}};
+  }
+  call.report(Rule::kInvalidValue, [&](Finding& finding) {
+    finding.message =
+        "an operand's type " + std::to_string(end.type) + " is neither pointer nor array";
+  });
+  return std::nullopt;
+}
+
+void copy_3d_batch(Call& call, uint64_t count, const hip::Memcpy3DBatchOp* list, void*,
+                   uint64_t flags, Handle stream) {
+  static constexpr ExtentNames kExtent{"extent.width", "extent.height", "extent.depth"};
+  const auto copies = read_list(call, list, count, "opList");
+  Batch batch(call, stream);
+  for (size_t i = 0; i < copies.size(); ++i) {
+    const hip::Memcpy3DBatchOp& copy = copies[i];
+    const uint64_t element = element_of(copy);
+    const auto dst = decode_operand(call, copy.dst, element);
+    const auto src = decode_operand(call, copy.src, element);
+    if (!dst || !src || !is_plain(copy.flags)) continue;
+    batch.add({.dst = *dst,
+               .src = *src,
+               .names = &kExtent,
+               .extent = {copy.extent.width, copy.extent.height, copy.extent.depth},
+               .counts_array_elements = true},
+              {"opList", i, ".dst"}, {"opList", i, ".src"}, copy.order);
+  }
+  batch.forward();
+  call.blame(count == 0, "numOps", count, "must be positive");
+  call.blame(flags != 0, "flags", flags, "must be 0");
+}
+
+void copy_3d_with_attributes(Call& call, const hip::Memcpy3DBatchOp* copy, uint64_t flags,
+                             Handle stream) {
+  copy_3d_batch(call, 1, copy, nullptr, flags, stream);
+}
+
+template <Blocking blocking>
+void copy_3d_peer_on(Call& call, const hip::Memcpy3DPeerParms* peers, Handle stream) {
+  if (!call.require_pointer(peers, "the descriptor")) return;
+  const hip::Memcpy3DParms copy{peers->src, peers->dst, peers->extent, hip::kDefaultKind};
+  const auto transfer = decode(call, &copy);
+  if (!transfer) return;
+  submit(call, *transfer, stream, blocking);
+  blame_descriptor(call, copy);
+  call.blame_device(peers->src_device, "srcDevice");
+  call.blame_device(peers->dst_device, "dstDevice");
+}
+
+void copy_3d_peer(Call& call, const hip::Memcpy3DPeerParms* peers) {
+  copy_3d_peer_on<Blocking::kSync>(call, peers, 0);
+}
+
+}  // namespace
+
+HIPCHECK_COPY_BATCH_ENTRY_POINTS(HIPCHECK_EXPORT)
+
+}  // namespace hipcheck

@@ -1,0 +1,85 @@
+// Memory that is shared with other processes.
+#include "intercept/abi/memory_objects.h"
+#include "intercept/call/export.h"
+#include "intercept/decode/objects.h"
+#include "intercept/runtime/last_error.h"
+#include "validators/memory/place.h"
+#include "validators/registry/references.h"
+
+namespace hipcheck {
+namespace {
+
+void export_range(Call& call, const void* result, Address address, uint64_t size) {
+  call.require_pointer(result, "handle");
+  const Place place = check_range(call, "the pointer", address, "size", size);
+  if (!call.forward()) {
+    if (call.needs_explaining()) require_hip_memory(call, place, "the pointer", address);
+  } else if (place.block) {
+    const bool is_mapping = place.block->kind == BlockKind::kMapping;
+    (is_mapping ? Block(place.block->parent) : place.block)->flags |= kShared;
+  }
+}
+
+void export_memory(Call& call, void* result, Address address) {
+  export_range(call, result, address, 1);
+}
+
+void export_address_range(Call& call, void* result, Address address, uint64_t size, int, uint64_t) {
+  export_range(call, result, address, size);
+  call.blame(size == 0, "size", size, "must be positive");
+}
+
+// Only the runtime knows how much the other process shared.
+void import_memory(Call& call, const Address* result, BlockKind kind) {
+  call.require_pointer(result, "devPtr");
+  if (!call.forward() || !result) return;
+  const Block open = registry().find(*result);
+  if (open && open->is_live() && open->base == *result && open->kind == BlockKind::kIpc) {
+    return add_reference(open);
+  }
+  Address base = 0;
+  uint64_t size = 0;
+  if (OwnCalls()(Api::hipMemGetAddressRange, &base, &size, *result) != hip::kSuccess ||
+      *result - base >= size) {
+    return;
+  }
+  size -= *result - base;
+  call.note(CallRecord::Shape::kAllocate, *result, 0, size);
+  registry().add(
+      call.thread, call.origin,
+      {.kind = kind, .base = *result, .size = size, .device = call.device(), .flags = kShared});
+}
+
+void open_memory(Call& call, Address* result, hip::IpcMemHandle, unsigned flags) {
+  import_memory(call, result, BlockKind::kIpc);
+  call.blame(
+      flags != hip::kIpcLazyEnablePeerAccess && (flags != 0 || call.runtime.version() >= 600),
+      "flags", flags, "is not hipIpcMemLazyEnablePeerAccess");
+  if (!call.needs_explaining() || call.status() == hip::kErrorOutOfMemory) return;
+  call.report(Rule::kUnknownHandle, Severity::kWarning, [](Finding& finding) {
+    finding.message = "handle is not one that another process has exported and still holds";
+  });
+}
+
+void close_memory(Call& call, Address address) {
+  call.note(CallRecord::Shape::kRelease, address);
+  Block block = check_release(call, Releaser::kIpcClose, address, "devPtr");
+  const int device = block ? block->device : call.device();
+  if (block && drop_reference(block)) block = {};
+  if (release_around(call, block, "devPtr", call.forwarder())) {
+    ordering().host_waited_for_device(device, Wait::kIncidental);
+  }
+  call.blame_null(reinterpret_cast<void*>(address), "devPtr");
+}
+
+void import_pool_memory(Call& call, Address* result, Handle pool, const void* exported) {
+  require_handle(call, BlockKind::kMemoryPool, pool, "mem_pool");
+  call.require_pointer(exported, "export_data");
+  import_memory(call, result, BlockKind::kExternal);
+}
+
+}  // namespace
+
+HIPCHECK_SHARED_MEMORY_ENTRY_POINTS(HIPCHECK_EXPORT)
+
+}  // namespace hipcheck

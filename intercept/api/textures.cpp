@@ -1,0 +1,212 @@
+// Texture and surface objects, and the texture references that came before them.
+#include "validators/arrays/textures.h"
+
+#include <climits>
+
+#include "intercept/call/export.h"
+#include "intercept/decode/arrays.h"
+#include "intercept/decode/objects.h"
+#include "validators/arrays/array_limits.h"
+#include "validators/transfer/geometry_check.h"
+
+namespace hipcheck {
+namespace {
+
+using hip::ResourceType;
+template <class Format>
+using Resource = hip::ResourceDesc<Format>;
+
+Block check_line(Call& call, Address address, uint64_t bytes) {
+  const Place place = check_range(call, "devPtr", address, "sizeInBytes", bytes);
+  require_hip_memory(call, place, "devPtr", address);
+  return place.block;
+}
+
+Block check_rows(Call& call, Address address, Extent elements, uint32_t element, uint64_t pitch) {
+  static constexpr EndpointNames kMemory{"devPtr", "pitchInBytes"};
+  static constexpr ExtentNames kExtent{"width", "height"};
+  const auto width = multiply_add(elements.width, element);
+  if (width.value_or(0) == 0 || elements.height == 0) return {};
+  const Endpoint end{&kMemory, address, Side::kDevice, false, {pitch}};
+  const Transfer texture{end, end, &kExtent, elements, element};
+  const LinearEnd rows(texture, end, {*width, elements.height});
+  const auto span = rows.check_layout(call);
+  if (!span) return {};
+  const auto explain = [&](Finding& finding) { rows.explain_span(finding); };
+  const Place place = check_memory(
+      call, {kMemory.memory, address, *span, false, Side::kDevice, Rule::kRangePastEnd, explain});
+  require_hip_memory(call, place, kMemory.memory, address);
+  return place.block;
+}
+
+// Returns the memory beneath the texture.
+template <class Format>
+Block check_resource(Call& call, const Resource<Format>& resource) {
+  switch (resource.type) {
+    case ResourceType::kArray:
+      return require_array(call, resource.memory, "the array");
+    case ResourceType::kMipmappedArray:
+      return require_handle(call, BlockKind::kMipmappedArray, resource.memory, "the mipmap");
+    case ResourceType::kLinear:
+      check_format(call, resource.format);
+      return check_line(call, resource.memory, resource.width);
+    case ResourceType::kPitch2D:
+      return check_rows(call, resource.memory, {resource.width, resource.height},
+                        check_format(call, resource.format), resource.pitch);
+  }
+  call.report(Rule::kInvalidValue, [&](Finding& finding) {
+    finding.message = "resType " + std::to_string(static_cast<int>(resource.type)) +
+                      " is no resource type; was the descriptor zeroed first?";
+  });
+  return {};
+}
+
+void blame_alignment(Call& call, const char* name, uint64_t value, DeviceAttribute attribute) {
+  const int alignment = call.runtime.attribute(call.device(), attribute).value_or(0);
+  if (alignment <= 0) return;
+  call.blame(value % alignment != 0, name, value,
+             ("is not a multiple of " + std::to_string(alignment)).c_str(), Rule::kMisaligned);
+}
+
+template <class Format>
+void blame_resource(Call& call, const Resource<Format>& resource) {
+  if (resource.type < ResourceType::kLinear || !call.needs_explaining()) return;
+  blame_format(call, resource.format);
+  blame_alignment(call, "devPtr", resource.memory, DeviceAttribute::kTextureAlignment);
+  if (resource.type == ResourceType::kLinear) {
+    return call.blame(resource.width == 0, "sizeInBytes", 0, "must be positive");
+  }
+  blame_alignment(call, "pitchInBytes", resource.pitch, DeviceAttribute::kTexturePitchAlignment);
+  call.blame(resource.height == 0, "height", 0, "must be positive");
+  if (!call.needs_explaining()) return;
+  explain_refused_shape(
+      call, {{resource.width, resource.height, 0}, check_format(call, resource.format)});
+}
+
+void create_view(Call& call, const Handle* result, BlockKind kind, Block memory) {
+  const Block object =
+      create_object(call, result, "the result pointer", {.kind = kind, .device = call.device()});
+  if (object) set_backing(object, memory);
+}
+
+template <class Format>
+void create_texture(Call& call, Handle* result, const Resource<Format>* resource,
+                    const void* sampling, const void* view) {
+  call.require_pointer(sampling, "pTexDesc");
+  if (!call.require_pointer(resource, "pResDesc")) return;
+  create_view(call, result, BlockKind::kTexture, check_resource(call, *resource));
+  call.blame(view && resource->type >= ResourceType::kLinear, "resType",
+             static_cast<int>(resource->type), "is not an array, so pResViewDesc must be null",
+             Rule::kContradictoryDescriptor);
+  blame_resource(call, *resource);
+}
+
+void create_surface(Call& call, Handle* result, const Resource<hip::ChannelFormatDesc>* resource) {
+  if (!call.require_pointer(resource, "pResDesc")) return;
+  const bool is_array = resource->type == ResourceType::kArray;
+  const Block array = is_array ? check_resource(call, *resource) : Block();
+  create_view(call, result, BlockKind::kSurface, array);
+  call.blame(!is_array, "resType", static_cast<int>(resource->type), "is not hipResourceTypeArray");
+  call.blame(array && !shape_of(array).allows_surfaces, "resType", 0,
+             "names an array that was made without hipArraySurfaceLoadStore", Rule::kArrayShape);
+}
+
+// The objects live in device memory, and freeing that waits for the device.
+template <BlockKind kind>
+void destroy_view(Call& call, Handle handle) {
+  destroy_object(call, kind, handle, "the object", Wait::kIncidental);
+}
+
+void describe_texture(Call& call, void* result, Handle texture) {
+  call.require_pointer(result, "the descriptor");
+  require_handle(call, BlockKind::kTexture, texture, "textureObject");
+}
+
+// Binding a reference destroys the object that was behind it.
+void unbind(Call& call, const void* reference) {
+  call.require_pointer(reference, "the texture reference");
+  if (call.forward()) ordering().host_waited_for_device(call.device(), Wait::kIncidental);
+}
+
+template <class Format>
+void bind(Call& call, const void* reference, const Resource<Format>& resource) {
+  check_resource(call, resource);
+  unbind(call, reference);
+  blame_resource(call, resource);
+}
+
+// UINT_MAX, the default, stands for all of the allocation.
+uint64_t known_size(uint64_t size) { return size == UINT_MAX ? 1 : size; }
+
+void bind_line(Call& call, void*, const void* reference, Address address,
+               const hip::ChannelFormatDesc* format, uint64_t size) {
+  if (!call.require_pointer(format, "desc")) return;
+  bind<hip::ChannelFormatDesc>(call, reference,
+                               {ResourceType::kLinear, address, *format, known_size(size)});
+}
+
+void bind_rows(Call& call, void*, const void* reference, Address address,
+               const hip::ChannelFormatDesc* format, uint64_t width, uint64_t height,
+               uint64_t pitch) {
+  if (!call.require_pointer(format, "desc")) return;
+  bind<hip::ChannelFormatDesc>(call, reference,
+                               {ResourceType::kPitch2D, address, *format, width, height, pitch});
+}
+
+template <ResourceType type>
+void bind_array(Call& call, const void* reference, Handle array, const void* format) {
+  call.require_pointer(format, "desc");
+  bind<hip::DriverFormat>(call, reference, {type, array});
+}
+
+void set_line(Call& call, void*, const void* reference, Address address, uint64_t size) {
+  // A null address unbinds.
+  if (address != 0) check_line(call, address, known_size(size));
+  unbind(call, reference);
+  if (call.needs_explaining()) {
+    blame_alignment(call, "dptr", address, DeviceAttribute::kTextureAlignment);
+  }
+}
+
+void set_rows(Call& call, const void* reference, const hip::ArrayDescriptor* shape, Address address,
+              uint64_t pitch) {
+  if (!call.require_pointer(shape, "desc")) return;
+  bind<hip::DriverFormat>(
+      call, reference,
+      {ResourceType::kPitch2D, address, shape->format, shape->width, shape->height, pitch});
+}
+
+template <ResourceType type>
+void set_array(Call& call, const void* reference, Handle array, unsigned flags) {
+  bind<hip::DriverFormat>(call, reference, {type, array});
+  call.blame(flags != hip::kOverrideTextureFormat, "flags", flags,
+             "is not HIP_TRSA_OVERRIDE_FORMAT");
+}
+
+void set_format(Call& call, const void* reference, hip::ArrayFormat format, unsigned channels) {
+  call.require_pointer(reference, "texRef");
+  check_format(call, hip::DriverFormat{format, channels});
+}
+
+// Failure says that nothing of the kind is bound.
+void query_reference(Call& call, void* result, const void* reference) {
+  call.require_pointer(result, "the result pointer");
+  call.require_pointer(reference, "the texture reference");
+  call.is_probe();
+}
+
+// Each of the results is optional.
+void get_format(Call& call, void*, void*, const void* reference) {
+  call.require_pointer(reference, "texRef");
+}
+
+void find_reference(Call& call, void* result, Handle, const char* name) {
+  call.require_pointer(result, "texRef");
+  call.require_pointer(name, "name");
+}
+
+}  // namespace
+
+HIPCHECK_TEXTURE_ENTRY_POINTS(HIPCHECK_EXPORT)
+
+}  // namespace hipcheck

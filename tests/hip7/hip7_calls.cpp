@@ -1,0 +1,173 @@
+// HIP 7's entry points, and mipmapped, external and graphics memory.
+#include "tests/harness/arrays.h"
+#include "tests/hip7/hip7_api.h"
+
+namespace {
+
+hipMemLocation gpu{hipMemLocationTypeDevice, 0};
+size_t failed_index;
+
+hipExternalMemory_t import_page() {
+  hipExternalMemoryHandleDesc description{};
+  description.type = hipExternalMemoryHandleTypeOpaqueFd;
+  description.size = 4096;
+  hipExternalMemory_t memory;
+  OK(hipImportExternalMemory(&memory, &description));
+  return memory;
+}
+
+}  // namespace
+
+BUG(batch_item_past_end, "copy-past-end", says("dsts[1]"), alone()) {
+  const DeviceBuffer<char> small(100), large(200), source(200);
+  void *dsts[] = {large, small}, *srcs[] = {source, source};
+  size_t sizes[] = {200, buggy ? 101U : 100U};
+  CopyAttributes attributes{CopyAttributes::kStreamOrder};
+  OK(FLAGGED(hipMemcpyBatchAsync(dsts, srcs, sizes, 2, nullptr, nullptr, 0, &failed_index, {})));
+  OK(FLAGGED(hipMemcpyWithAttributesAsync(small, source, sizes[1], &attributes, {})));
+}
+
+BUG(batch_count_past_its_lists, "range-past-end", says("dsts"), alone()) {
+  const DeviceBuffer<char> to(100), from(100);
+  void *dsts[] = {to}, *srcs[] = {from};
+  size_t sizes[] = {100};
+  const size_t count = buggy ? SIZE_MAX : 1;
+  OK(FLAGGED(hipMemcpyBatchAsync(dsts, srcs, sizes, count, {}, {}, 0, &failed_index, {})));
+}
+
+BUG(batch_source_overwritten, "unordered-access") {
+  const DeviceBuffer<char> to(100), from(100);
+  const Stream first, second;
+  void *dsts[] = {to}, *srcs[] = {from};
+  size_t sizes[] = {100}, start = 0;
+  CopyAttributes attributes{buggy ? CopyAttributes::kStreamOrder : CopyAttributes::kDuringCall};
+  OK(hipMemcpyBatchAsync(dsts, srcs, sizes, 1, &attributes, &start, 1, &failed_index, first));
+  OK(FLAGGED(hipMemsetAsync(from, 0, 100, second)));
+}
+
+BUG(batch_rows_count_elements, "copy-past-end", says("opList[0].src"), alone()) {
+  const Array image({16, 8, 0});
+  const DeviceBuffer<float> rows(20 * 7 + 16);
+  CopyOperation copy{{CopyOperand::kPointer, rows, {buggy ? 21U : 20U}},
+                     {CopyOperand::kArray, image.get()},
+                     {16, 8, 1}};
+  OK(FLAGGED(hipMemcpy3DBatchAsync(1, &copy, &failed_index, 0, nullptr)));
+  OK(FLAGGED(hipMemcpy3DWithAttributesAsync(&copy, 0, nullptr)));
+}
+
+BUG(peer_box_past_end, "copy-past-end", alone()) {
+  const DeviceBuffer<char> to(64 * 4 * 2), from(64 * 4 * 3);
+  PeerCopy copy{{.rows = {from, 64, 64, 4}}, {.rows = {to, 64, 64, 4}}, {64, 4, buggy ? 3U : 2U}};
+  OK(FLAGGED(hipMemcpy3DPeer(&copy)));
+  OK(FLAGGED(hipMemcpy3DPeerAsync(&copy, nullptr)));
+}
+
+BUG(wide_fill_counts_bytes, "fill-past-end", alone()) {
+  const DeviceBuffer<char> rows(128 + 64);
+  OK(FLAGGED(hipMemsetD2D32(rows, 128, 0, buggy ? 68 : 64, 2)));
+}
+
+BUG(ranges_past_end, "range-past-end", alone()) {
+  void* managed;
+  OK(hipMallocManaged(&managed, 4096));
+  size_t size = buggy ? 4097 : 4096, start = 0;
+  int file;
+  OK(FLAGGED(hipMemAdvise_v2(managed, size, hipMemAdviseSetReadMostly, gpu)));
+  OK(FLAGGED(hipMemPrefetchAsync_v2(managed, size, gpu, 0, nullptr)));
+  OK(FLAGGED(hipMemDiscardBatchAsync(&managed, &size, 1, 0, nullptr)));
+  OK(FLAGGED(hipDrvMemDiscardBatchAsync(&managed, &size, 1, 0, nullptr)));
+  OK(FLAGGED(hipMemPrefetchBatchAsync(&managed, &size, 1, &gpu, &start, 1, 0, nullptr)));
+  OK(FLAGGED(hipMemDiscardAndPrefetchBatchAsync(&managed, &size, 1, &gpu, &start, 1, 0, {})));
+  OK(FLAGGED(hipDrvMemDiscardAndPrefetchBatchAsync(&managed, &size, 1, &gpu, &start, 1, 0, {})));
+  OK(FLAGGED(hipMemGetHandleForAddressRange(&file, managed, size, 1, 0)));
+  OK(hipFree(managed));
+}
+
+BUG(destroyed_pool_made_current, "stale-handle", alone()) {
+  hipMemPool_t pool;
+  OK(hipMemGetDefaultMemPool(&pool, &gpu, hipMemAllocationTypePinned));
+  OK(hipMemGetMemPool(&pool, &gpu, hipMemAllocationTypePinned));
+  if (buggy) RELATED("freed", hipMemPoolDestroy(pool));
+  OK(FLAGGED(hipMemSetMemPool(&gpu, hipMemAllocationTypePinned, pool)));
+}
+
+BUG(mipmap_level_is_smaller, "array-region-past-end", says("4 x 2 elements"), alone()) {
+  const HostBuffer<float> host(4 * 3);
+  hipMipmappedArray_t mipmap;
+  hipArray_t level;
+  size_t requirements[2];
+  OK(hipMallocMipmappedArray(&mipmap, &kFloat, {16, 8, 0}, 3, 0));
+  OK(hipMipmappedArrayGetMemoryRequirements(requirements, mipmap, 0));
+  OK(FLAGGED(hipGetMipmappedArrayLevel(&level, mipmap, buggy ? 3 : 1)));
+  OK(hipGetMipmappedArrayLevel(&level, mipmap, 2));
+  OK(FLAGGED(hipMemcpy2DToArray(level, 0, 0, host, 16, 16, buggy ? 3 : 2, hipMemcpyDefault)));
+  OK(hipFreeMipmappedArray(mipmap));
+}
+
+BUG(level_outlives_its_mipmap, "stale-handle", severity("warning"), alone()) {
+  const HostBuffer<float> host(16);
+  hipMipmappedArray_t mipmap;
+  hipArray_t level;
+  OK(hipMallocMipmappedArray(&mipmap, &kFloat, {16, 8, 0}, 3, 0));
+  OK(hipGetMipmappedArrayLevel(&level, mipmap, 0));
+  if (buggy) RELATED("freed", hipFreeMipmappedArray(mipmap));
+  OK(FLAGGED(hipMemcpy2DToArray(level, 0, 0, host, 64, 64, 1, hipMemcpyDefault)));
+  if (!buggy) OK(hipFreeMipmappedArray(mipmap));
+}
+
+BUG(external_part_past_end, "range-past-end", alone()) {
+  const hipExternalMemory_t memory = import_page();
+  const hipExternalMemoryBufferDesc part{1024, buggy ? 4096U : 3072U};
+  const hipExternalMemoryMipmappedArrayDesc image{buggy ? 4096U : 0U, kFloat, {8, 8, 0}, 0, 1};
+  void* buffer;
+  hipMipmappedArray_t mipmap;
+  OK(FLAGGED(hipExternalMemoryGetMappedBuffer(&buffer, memory, &part)));
+  OK(FLAGGED(hipExternalMemoryGetMappedMipmappedArray(&mipmap, memory, &image)));
+  OK(hipFreeMipmappedArray(mipmap));
+  OK(hipDestroyExternalMemory(memory));
+}
+
+BUG(external_buffer_overrun, "fill-past-end", says("1,024-byte external buffer"), alone()) {
+  const hipExternalMemory_t memory = import_page();
+  const hipExternalMemoryBufferDesc part{0, 1024};
+  void* buffer;
+  OK(hipExternalMemoryGetMappedBuffer(&buffer, memory, &part));
+  OK(FLAGGED(hipMemset(buffer, 0, buggy ? 1025 : 1024)));
+  OK(hipFree(buffer));
+  OK(hipDestroyExternalMemory(memory));
+}
+
+CORRECT(external_buffers_overlap) {
+  const hipExternalMemory_t memory = import_page();
+  const hipExternalMemoryBufferDesc whole{0, 4096}, middle{1024, 1024};
+  void *outer, *inner;
+  OK(hipExternalMemoryGetMappedBuffer(&outer, memory, &whole));
+  OK(hipExternalMemoryGetMappedBuffer(&inner, memory, &middle));
+  OK(hipMemset(outer, 0, 4096));
+  OK(hipMemset(inner, 0, 2048));  // which is also a part of the whole
+  OK(hipDestroyExternalMemory(memory));
+}
+
+BUG(graphics_buffer_overrun, "fill-past-end", alone()) {
+  hipGraphicsResource_t resource;
+  OK(hipGraphicsGLRegisterBuffer(&resource, 1, 0));
+  for (int frame = 0; frame < 2; ++frame) {
+    void* buffer;
+    size_t size;
+    OK(hipGraphicsMapResources(1, &resource));
+    OK(hipGraphicsResourceGetMappedPointer(&buffer, &size, resource));
+    OK(FLAGGED(hipMemset(buffer, 0, size + buggy)));
+    OK(hipGraphicsUnmapResources(1, &resource));
+  }
+  OK(hipGraphicsUnregisterResource(resource));
+}
+
+BUG(graphics_image_unregistered, "stale-handle", alone()) {
+  hipGraphicsResource_t resource;
+  hipArray_t image;
+  OK(hipGraphicsGLRegisterImage(&resource, 1, 0, 0));
+  if (buggy) RELATED("freed", hipGraphicsUnregisterResource(resource));
+  OK(FLAGGED(hipGraphicsMapResources(1, &resource)));
+  OK(FLAGGED(hipGraphicsSubResourceGetMappedArray(&image, resource, 0, 0)));
+  if (!buggy) OK(hipGraphicsUnregisterResource(resource));
+}

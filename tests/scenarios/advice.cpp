@@ -1,0 +1,104 @@
+// Advice, prefetches, and questions about ranges and pointers.
+#include "tests/harness/scenario.h"
+
+namespace {
+
+constexpr size_t kBytes = 8192;
+
+struct Managed : Owner<char*, hipFree> {
+  Managed() { OK(hipMallocManaged(reinterpret_cast<void**>(&handle_), kBytes)); }
+};
+
+}  // namespace
+
+BUG(range_past_end, "range-past-end", says("4,096 bytes past the end"), alone()) {
+  const Managed memory;
+  const Stream stream;
+  char* const start = memory + (buggy ? 4096 : 0);
+  int answer;
+  void* data[] = {&answer, &answer, &answer, &answer};  // the runtime looks at sizes[0] of these
+  size_t size = sizeof answer;
+  auto attribute = hipMemRangeAttributeReadMostly;
+  OK(FLAGGED(hipMemAdvise(start, kBytes, hipMemAdviseSetReadMostly, 0)));
+  OK(FLAGGED(hipMemPrefetchAsync(start, kBytes, 0, stream)));
+  OK(FLAGGED(hipStreamAttachMemAsync(stream, start, kBytes, hipMemAttachSingle)));
+  OK(FLAGGED(hipMemRangeGetAttribute(&answer, size, attribute, start, kBytes)));
+  OK(FLAGGED(hipMemRangeGetAttributes(data, &size, &attribute, 1, start, kBytes)));
+  OK(hipDeviceSynchronize());
+}
+
+BUG(count_wraps, "range-past-end", may_crash()) {
+  const Managed memory;
+  OK(FLAGGED(hipMemAdvise(memory + 8, buggy ? SIZE_MAX : 8, hipMemAdviseSetReadMostly, 0)));
+}
+
+BUG(prefetch_after_free, "access-after-free", may_crash()) {
+  Managed buffer;
+  char* const memory = buffer;
+  if (buggy) RELATED("freed", hipFree(buffer.release()));
+  OK(FLAGGED(hipMemPrefetchAsync(memory, kBytes, hipCpuDeviceId, nullptr)));
+  OK(hipDeviceSynchronize());
+}
+
+BUG(prefetch_to_a_missing_device, "invalid-value", says("device 9"), min_hip(6), alone()) {
+  const Managed memory;
+  OK(FLAGGED(hipMemPrefetchAsync(memory, kBytes, buggy ? 9 : 0, nullptr)));
+  OK(hipDeviceSynchronize());
+}
+
+CORRECT(probes_of_any_pointer) {
+  const HostBuffer<char> host(64);
+  DeviceBuffer<char> device(64);
+  char* const freed = device.release();
+  OK(hipFree(freed));
+  for (char* pointer : {host.get(), freed, reinterpret_cast<char*>(0xbad)}) {
+    hipPointerAttribute_t attributes;
+    auto attribute = HIP_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned answer;
+    void *base, *data = &answer;
+    size_t size;
+    hipPointerGetAttributes(&attributes, pointer);
+    if (HIP_VERSION_MAJOR >= 6) {  // 5.2 crashes on these
+      hipPointerGetAttribute(&answer, attribute, pointer);
+      hipDrvPointerGetAttributes(1, &attribute, &data, pointer);
+    }
+    hipMemGetAddressRange(&base, &size, pointer);
+    hipMemPtrGetInfo(pointer, &size);
+    hipHostGetFlags(&answer, pointer);
+    OK(hipMemGetInfo(&size, &size));
+  }
+}
+
+BUG(null_results, "null-argument", options("on_error=refuse"), alone()) {
+  const PinnedBuffer<char> memory(64);
+  auto attribute = HIP_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  void* data = nullptr;
+  if (!buggy) return;
+  FLAGGED(hipPointerGetAttributes(nullptr, memory));
+  FLAGGED(hipPointerGetAttribute(nullptr, attribute, memory));
+  FLAGGED(hipDrvPointerGetAttributes(1, &attribute, &data, memory));
+  FLAGGED(hipMemGetAddressRange(&data, nullptr, memory));
+  FLAGGED(hipMemPtrGetInfo(memory, nullptr));
+  FLAGGED(hipHostGetFlags(nullptr, memory));
+}
+
+#if HIP_VERSION_MAJOR >= 6
+BUG(copy_not_made_synchronous, "unordered-access") {
+  const DeviceBuffer<char> to(256), from(256);
+  const Stream stream;
+  const unsigned synchronous = !buggy;
+  OK(hipPointerSetAttribute(&synchronous, HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS, to));
+  OK(hipMemcpy(to, from, 256, hipMemcpyDeviceToDevice));
+  OK(FLAGGED(hipMemsetAsync(to, 0, 256, stream)));
+  OK(hipDeviceSynchronize());
+}
+
+BUG(write_to_read_only_registration, "write-to-read-only", severity("warning"), alone()) {
+  const HostBuffer<char> host(256);
+  const DeviceBuffer<char> device(256);
+  OK(RELATED("registered", hipHostRegister(host, 256, buggy ? hipHostRegisterReadOnly : 0)));
+  OK(hipMemcpy(device, host, 256, hipMemcpyHostToDevice));
+  OK(FLAGGED(hipMemcpy(host, device, 256, hipMemcpyDeviceToHost)));
+  OK(hipHostUnregister(host));
+}
+#endif
