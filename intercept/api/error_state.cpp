@@ -7,7 +7,9 @@ namespace {
 template <Api api>
 hip::Status read_error() {
   const RunningAs runtime(Running::kRuntime);
-  return translate_last_error(real_function<hip::Status()>(api)(), api != Api::hipPeekAtLastError);
+  const hip::Status answer = real_function<hip::Status()>(api)();
+  if (api == Api::hipExtGetLastError && keeps_last_result()) return translate_last_result(answer);
+  return translate_last_error(answer, api != Api::hipPeekAtLastError);
 }
 
 }  // namespace

@@ -10,7 +10,11 @@ constinit thread_local hip::Status stands_for = hip::kSuccess;
 
 hip::Status peek() { return real_function<hip::Status()>(Api::hipPeekAtLastError)(); }
 
+hip::Status take_last_result() { return real_function<hip::Status()>(Api::hipExtGetLastError)(); }
+
 }  // namespace
+
+bool keeps_last_result() noexcept { return runtime_version() >= 604; }
 
 void set_last_error(hip::Status status) noexcept {
   const RunningAs runtime(Running::kRuntime);
@@ -24,18 +28,25 @@ void set_last_error(hip::Status status) noexcept {
 
 void forget_set_error() noexcept { stands_for = hip::kSuccess; }
 
+hip::Status translate_last_result(hip::Status answer) noexcept {
+  return answer == kPlaceholder && stands_for != hip::kSuccess ? stands_for : answer;
+}
+
 hip::Status translate_last_error(hip::Status answer, bool consumed) noexcept {
-  const hip::Status meant = stands_for;
+  const hip::Status meant = translate_last_result(answer);
   if (consumed || answer != kPlaceholder) forget_set_error();
-  return answer == kPlaceholder && meant != hip::kSuccess ? meant : answer;
+  return meant;
 }
 
 hip::Status peek_last_error() noexcept { return translate_last_error(peek(), false); }
 
-OwnCalls::OwnCalls() noexcept : before_(peek_last_error()) {}
+OwnCalls::OwnCalls() noexcept
+    : follows_success_(keeps_last_result() && take_last_result() == hip::kSuccess),
+      before_(peek_last_error()) {}
 
 OwnCalls::~OwnCalls() {
   if (peek_last_error() != before_) set_last_error(before_);
+  if (follows_success_) take_last_result();
 }
 
 }  // namespace hipcheck

@@ -17,6 +17,11 @@ void forget_set_error() noexcept;
 // From what the runtime answered to what the program should see.
 hip::Status translate_last_error(hip::Status answer, bool consumed) noexcept;
 
+// From 6.4 hipExtGetLastError reads and clears the last call's result, which is kept apart from the
+// last error. Even peeking at the error overwrites it.
+bool keeps_last_result() noexcept;
+hip::Status translate_last_result(hip::Status answer) noexcept;
+
 // Around HIP calls that are hipcheck's own: they go unchecked and leave the last error as it was.
 class OwnCalls {
  public:
@@ -39,6 +44,7 @@ class OwnCalls {
 
  private:
   RunningAs running_as_{Running::kRuntime};
+  bool follows_success_;
   hip::Status before_;
 };
 

@@ -5,7 +5,9 @@
 
 namespace null_hip {
 void* new_handle();
-}
+// Returns `status`, and leaves it for hipGetLastError as HIP 7 does.
+int returned(int status);
+}  // namespace null_hip
 
 // Ignores its arguments and returns hipSuccess.
 #define SUCCEEDS(name) \
