@@ -74,7 +74,6 @@ void allocate_with_flags(Call& call, Address* result, uint64_t size, unsigned fl
                        .flags = static_cast<uint16_t>(flags ? kFineGrained : 0)};
   if (guards_allocations() && flags != kSignalMemory && guard(call, result, block, flags)) return;
   allocate(call, result, block);
-  if (call.status() == hip::kErrorOutOfMemory) return;
   call.blame(flags == kSignalMemory && size != 8, "sizeBytes", size, "must be 8 for signal memory");
   call.blame(flags != 0, "flags", flags, "is not a kind of device memory");
 }
@@ -134,8 +133,7 @@ void allocate_pinned(Call& call, Address* result, uint64_t size) {
 
 void allocate_pinned_with_flags(Call& call, Address* result, uint64_t size, unsigned flags) {
   allocate_pinned(call, result, size);
-  call.blame(flags != 0 && call.status() == hip::kErrorInvalidValue, "flags", flags,
-             "is no valid combination");
+  call.blame(flags != 0, "flags", flags, "is no valid combination");
 }
 
 void allocate_managed(Call& call, Address* result, uint64_t size, unsigned flags) {
@@ -237,12 +235,12 @@ void free_async(Call& call, Address pointer, Handle handle) {
 }
 
 void register_host(Call& call, Address pointer, uint64_t size, unsigned flags) {
-  constexpr unsigned kKnownFlags = 15;
+  constexpr unsigned kKnownFlags = 0x8000000f;
   call.note(CallRecord::Shape::kAllocate, pointer, 0, size);
   register_host_memory(call, pointer, size, (flags & hip::kHostRegisterReadOnly) != 0,
                        call.forwarder());
   call.blame(size == 0, "sizeBytes", size, "must be positive");
-  call.blame(flags > kKnownFlags, "flags", flags, "has unknown bits");
+  call.blame((flags & ~kKnownFlags) != 0, "flags", flags, "has unknown bits");
 }
 
 void unregister_host(Call& call, Address pointer) {

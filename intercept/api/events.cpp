@@ -9,6 +9,7 @@ namespace {
 
 constexpr unsigned kDisableTiming = 2;
 constexpr unsigned kInterprocess = 4;
+constexpr unsigned kWaitExternal = 1;
 
 struct IpcEventHandle {
   char bytes[64];
@@ -54,8 +55,7 @@ void record_with_flags(Call& call, Handle event, Handle stream, unsigned) {
 void make_stream_wait(Call& call, Handle stream_handle, Handle event_handle, unsigned flags) {
   Stream* stream = call.stream(stream_handle);
   Event* event = find_event(call, event_handle, "event");
-  constexpr unsigned kExternal = 1;
-  if (stream && stream->is_capturing() && flags == kExternal) [[unlikely]] {
+  if (stream && stream->is_capturing() && flags == kWaitExternal) [[unlikely]] {
     const CapturedCall captured = capture_call(call, *stream, call.forwarder());
     captured.keep(call, {call.origin, EventWait{event_handle}});
     if (captured.ran_at_once() && event) wait_for_event(*stream, *event);
@@ -63,7 +63,9 @@ void make_stream_wait(Call& call, Handle stream_handle, Handle event_handle, uns
     wait_for_event(*stream, *event);
     if (any_capture_in_progress()) join_capture(call, *stream);
   }
-  call.blame(flags != 0, "flags", flags, "must be 0");
+  const unsigned last_flag =
+      call.needs_explaining() && call.runtime.version() >= 700 ? kWaitExternal : 0;
+  call.blame(flags > last_flag, "flags", flags, "is not a flag that this runtime knows");
 }
 
 void wait_on_host(Call& call, Handle handle) {

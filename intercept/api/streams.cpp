@@ -2,6 +2,7 @@
 
 #include "intercept/call/export.h"
 #include "intercept/decode/host_functions.h"
+#include "intercept/runtime/last_error.h"
 #include "validators/graphs/capture.h"
 #include "validators/memory/release.h"
 #include "validators/registry/handles.h"
@@ -11,13 +12,18 @@ namespace {
 
 constexpr unsigned kNonBlocking = 1;
 
-void create_stream_with_flags(Call& call, Handle* stream, unsigned flags) {
+// `device` is asked once the stream exists.
+void create_stream_on(Call& call, Handle* stream, unsigned flags, FunctionRef<int()> device) {
   call.require_pointer(stream, "stream");
   if (call.forward() && stream) {
     add_stream(call, *stream,
-               (flags & kNonBlocking) ? StreamKind::kNonBlocking : StreamKind::kBlocking);
+               (flags & kNonBlocking) ? StreamKind::kNonBlocking : StreamKind::kBlocking, device());
   }
   call.blame(flags > kNonBlocking, "flags", flags, "is neither 0 nor hipStreamNonBlocking");
+}
+
+void create_stream_with_flags(Call& call, Handle* stream, unsigned flags) {
+  create_stream_on(call, stream, flags, [&] { return call.device(); });
 }
 
 void create_stream(Call& call, Handle* stream) { create_stream_with_flags(call, stream, 0); }
@@ -33,7 +39,11 @@ void create_masked_stream(Call& call, Handle* stream, uint32_t mask_size, const 
 }
 
 void create_context_stream(Call& call, Handle* stream, Handle, unsigned flags, int) {
-  create_stream_with_flags(call, stream, flags);
+  create_stream_on(call, stream, flags, [&] {
+    int device = call.device();
+    OwnCalls()(Api::hipStreamGetDevice, *stream, &device);
+    return device;
+  });
 }
 
 void destroy_stream(Call& call, Handle handle) {

@@ -58,6 +58,16 @@ hip::Status as_runtime(FunctionRef<hip::Status()> make_call) {
   return status;
 }
 
+// Answers that any call can get, whatever its arguments. From 7.0 all do once a GPU has faulted.
+bool is_circumstantial(hip::Status status) {
+  using namespace hip;
+  constexpr std::array kStates = {
+      kErrorOutOfMemory,   kErrorNotInitialized, kErrorEccNotCorrectable, kErrorIllegalAddress,
+      kErrorLaunchTimeOut, kErrorAssert,         kErrorLaunchFailure};
+  return std::find(kStates.begin(), kStates.end(), status) != kStates.end() ||
+         (status >= kErrorStreamCaptureUnsupported && status <= kErrorStreamCaptureWrongThread);
+}
+
 std::string name_of(hip::Status status) {
   const OwnCalls own_calls;
   auto* name = reinterpret_cast<const char* (*)(hip::Status)>(runtime_symbol("hipGetErrorName"));
@@ -94,7 +104,18 @@ bool Call::answer(hip::Status result) {
   return result == hip::kSuccess;
 }
 
-bool Call::is_unexplained() const { return !is_explained() && !is_probe_ && !is_routine(status()); }
+bool Call::is_unexplained() const {
+  // HIP 5 answers every call so on a machine without a GPU.
+  const auto has_no_gpu = [&] {
+    return status() == hip::kErrorInvalidDevice && runtime.device_count() == 0;
+  };
+  return !is_explained() && !is_probe_ && !is_routine(status()) && !has_no_gpu();
+}
+
+bool Call::may_blame(Rule rule) const {
+  const bool is_too_much = rule == Rule::kSizeOverflow && status() == hip::kErrorOutOfMemory;
+  return (is_too_much || !is_circumstantial(status())) && is_unexplained();
+}
 
 void Call::report_value(Rule rule, Severity severity, const char* name, uint64_t value,
                         const char* fault) {
@@ -123,9 +144,7 @@ void Call::explain_failure() {
     return report_out_of_memory(
         *this, record_->shape == CallRecord::Shape::kAllocate ? record_->bytes : 0);
   }
-  // HIP 5 answers every call so on a machine without a GPU.
-  if (status() == hip::kErrorInvalidDevice && runtime.device_count() == 0) return;
-  if (unseen_handle.name) return blame_unseen_handle(*this);
+  if (unseen_handle.name && needs_explaining()) return blame_unseen_handle(*this);
   report(Rule::kApiError,
          [&](Finding& finding) { finding.message = "failed with " + name_of(status()); });
 }

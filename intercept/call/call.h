@@ -63,10 +63,12 @@ class Call : public Check {
 
   // What is valid differs between versions, so values are blamed only once the runtime has refused
   // the call and nothing else explains that: "<name> <value> <fault>".
-  bool needs_explaining() const { return status() != hip::kSuccess && is_unexplained(); }
+  bool needs_explaining(Rule rule = Rule::kInvalidValue) const {
+    return status() != hip::kSuccess && may_blame(rule);
+  }
   void blame(bool is_faulty, const char* name, uint64_t value, const char* fault,
              Rule rule = Rule::kInvalidValue, Severity severity = Severity::kError) {
-    if (is_faulty && needs_explaining()) report_value(rule, severity, name, value, fault);
+    if (is_faulty && needs_explaining(rule)) report_value(rule, severity, name, value, fault);
   }
   void blame_null(const void* pointer, const char* name) {
     if (!pointer && needs_explaining()) require_pointer(pointer, name);
@@ -94,6 +96,7 @@ class Call : public Check {
   bool forward_by(FunctionRef<hip::Status()> make_call);
   hip::Status make_room_for(FunctionRef<hip::Status()> make_call);
   bool is_unexplained() const;
+  bool may_blame(Rule rule) const;
   void report_value(Rule rule, Severity severity, const char* name, uint64_t value,
                     const char* fault);
   void explain_failure();

@@ -41,6 +41,9 @@ inline void submit(Call& call, const Transfer& transfer, Handle stream, Blocking
             transfer.dst.address, transfer.src.address,
             transfer.extent.width * transfer.unit * transfer.extent.height * transfer.extent.depth);
   submit_transfer(call, transfer, call.stream(stream), blocking, call.forwarder());
+  if (call.status() == hip::kErrorInvalidValue && !call.error())
+    explain_refused_kind(call, transfer);
+  if (call.needs_explaining()) explain_refused_transfer(call, transfer);
 }
 
 inline void blame_kind(Call& call, hip::CopyKind kind) {

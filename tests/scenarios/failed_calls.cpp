@@ -53,3 +53,12 @@ CORRECT(peer_access_enabled_again, devices(2)) {
   hipDeviceEnablePeerAccess(1, 0);
   hipDeviceEnablePeerAccess(1, 0);
 }
+
+BUG(empty_copy_during_a_capture, "api-error", alone(), min_hip(6), says("Capture")) {
+  const Stream stream;
+  const DeviceBuffer device(64);
+  if (buggy) OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  FLAGGED(hipMemcpy(nullptr, device, 0, hipMemcpyDeviceToHost));
+  hipGraph_t graph = nullptr;
+  if (buggy) hipStreamEndCapture(stream, &graph);
+}

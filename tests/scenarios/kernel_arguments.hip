@@ -148,3 +148,13 @@ BUG(two_kernels_share_a_pointer, "kernel-kernel-race") {
   FLAGGED(scale<<<1, 1, 0, second>>>(buggy ? out : other, weights));
   OK(hipDeviceSynchronize());
 }
+
+BUG(host_may_poll_what_a_kernel_writes, "unordered-access", severity("warning"), says("flag")) {
+  const DeviceBuffer<float> data(100), in(1);
+  const PinnedBuffer<float> flag(1);
+  const Stream first, second;
+  OK(hipMemsetAsync(data, 1, 400, first));
+  scale<<<1, 1, 0, first>>>(flag, in);
+  FLAGGED(hipMemsetAsync(data, 2, 400, buggy ? second : first));
+  OK(hipDeviceSynchronize());
+}

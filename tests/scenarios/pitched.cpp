@@ -296,3 +296,14 @@ BUG(image_onto_itself, "copy-onto-itself", alone()) {
   const DeviceBuffer other(kImageBytes);
   FLAGGED(hipMemcpy2D(buggy ? image : other, kPitch, image, kPitch, kWidth, kRows, kAcross));
 }
+
+CORRECT(slice_height_means_nothing_without_a_pitch) {
+  const DeviceBuffer device(kVolumeBytes);
+  const HostBuffer host(kWidth * kRows * kSlices);
+  HIP_MEMCPY3D copy = driver_3d(device, host);
+  copy.srcPitch = 0;
+  for (const size_t rows : {kRows / 2, kRows * 2}) {
+    copy.srcHeight = rows;
+    OK(hipDrvMemcpy3D(&copy));
+  }
+}

@@ -156,6 +156,40 @@ CORRECT(value_awaited_before_it_is_written) {
   OK(hipFree(flag));
 }
 
+CORRECT(flag_reset_by_the_host_between_rounds) {
+  const Pair pair;
+  void* flag = nullptr;
+  OK(hipExtMallocWithFlags(&flag, sizeof(uint64_t), hipMallocSignalMemory));
+  for (int round = 0; round < 2; ++round) {
+    *static_cast<volatile uint64_t*>(flag) = 0;
+    OK(hipStreamWaitValue64(pair.second, flag, 1, hipStreamWaitValueEq, ~uint64_t{0}));
+    OK(pair.write(pair.second));
+    OK(pair.write(pair.first));
+    OK(hipStreamWriteValue64(pair.first, flag, 1, 0));
+    OK(hipDeviceSynchronize());
+  }
+  OK(hipFree(flag));
+}
+
+// The runtime runs such a copy on the null stream of the GPU that holds the memory.
+BUG(copy_from_another_gpu_follows_its_null_stream, "unordered-access", devices(2)) {
+  OK(hipSetDevice(1));
+  const Pair pair;
+  const PinnedBuffer<> host(kSize);
+  OK(pair.write(buggy ? pair.first.get() : nullptr));
+  OK(hipSetDevice(0));
+  FLAGGED(hipMemcpy(host, pair.buffer, kSize, hipMemcpyDeviceToHost));
+}
+
+CORRECT(null_stream_follows_a_copy_from_another_gpu, devices(2)) {
+  const Stream stream;
+  const PinnedBuffer<> host(kSize);
+  OK(hipSetDevice(1));
+  const Pair pair;
+  OK(hipMemcpyAsync(pair.buffer, host, kSize, hipMemcpyHostToDevice, stream));
+  OK(pair.write(nullptr));
+}
+
 CORRECT(another_thread_waits) {
   const Pair pair;
   OK(pair.write(pair.first));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "report/options/options.h"
@@ -11,6 +12,7 @@
 #include "validators/graphs/node_work.h"
 #include "validators/host/address_range.h"
 #include "validators/kernels/launch_log.h"
+#include "validators/memory/place.h"
 
 namespace hipcheck {
 namespace {
@@ -24,6 +26,10 @@ void report_short_buffer(Check& check, const Kernel& kernel, uint64_t bytes) {
         fmt::format("the argument buffer is given as {}, but {} needs {}", bytes_text(bytes),
                     text_of(kernel.name), grouped(kernel.argument_bytes));
   });
+}
+
+bool may_set_a_flag(const Touch& touch) {
+  return may_write(touch.use) && host_can_poll(*touch.block);
 }
 
 // Null if the call does not hold this argument.
@@ -87,6 +93,7 @@ void submit_launch(Check& check, const KernelCall& call, Stream* stream,
   check_launch_arguments(check, launch, stream->device, touches);
   const Epoch epoch = enqueue_work(check, *stream, touches);
   record_launch(check, launch, epoch);  // before it can fault
+  if (std::ranges::any_of(touches, &may_set_a_flag)) stream->mark(Hidden::kSignal);
   if (!forward()) [[unlikely]] {
     retract_work(touches, epoch);
     log.forget_last();

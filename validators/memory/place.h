@@ -33,12 +33,20 @@ struct Place {
   Is is = Is::kFaulty;
   Block block;
 
-  bool is_device_only() const { return is == Is::kTracked && !is_host_visible(block->kind); }
+  bool is_host_visible() const {
+    return is == Is::kTracked && hipcheck::is_host_visible(block->kind);
+  }
+  bool is_device_only() const { return is == Is::kTracked && !is_host_visible(); }
 };
 
 constexpr bool is_program_memory(HostBuffer::Kind kind) {
   using enum HostBuffer::Kind;
   return kind != kUnmapped && kind != kInaccessible && kind != kRuntimeMapping;
+}
+
+// Memory in which the host can watch a flag while work is under way.
+inline bool host_can_poll(const BlockRecord& block) {
+  return is_host_visible(block.kind) || block.has(kFineGrained);
 }
 
 Place judge_memory(Check& check, const MemoryUse& use, Block block);

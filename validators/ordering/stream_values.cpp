@@ -20,7 +20,8 @@ struct Waiter {
 
 struct Flag {
   std::optional<uint64_t> value;
-  Clock written;  // all writes so far, since any of them may be the one that a wait sees
+  Epoch last_write;  // once the host has waited for this, it may have reset the flag
+  Clock written;     // all writes so far, since any of them may be the one that a wait sees
   std::vector<Waiter> waiters;
 };
 
@@ -43,6 +44,7 @@ void enqueue_value_write(Stream& stream, uint64_t address, uint64_t value) {
   stream.mark(Hidden::kSignal);
   flag.written.add(progress);
   flag.value = value;
+  flag.last_write = stream.epoch();
   std::erase_if(flag.waiters, [&](const Waiter& waiter) {
     if (!waiter.condition.holds_for(value)) return false;
     ordering().wait_on_stream(*waiter.stream, flag.written);
@@ -55,7 +57,9 @@ void enqueue_value_wait(Stream& stream, uint64_t address, ValueCondition conditi
   const std::lock_guard hold(flags.lock);
   Flag& flag = flags.at(address);
   ordering().wait_on_stream(stream, flag.written);
-  if (flag.value && condition.holds_for(*flag.value)) return;
+  if (flag.value && condition.holds_for(*flag.value) && !ordering().is_finished(flag.last_write)) {
+    return;
+  }
   stream.mark(Hidden::kGate);
   if (flag.waiters.size() == kMaxWaiters) flag.waiters.erase(flag.waiters.begin());
   flag.waiters.push_back({&stream, condition});

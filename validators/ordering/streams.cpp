@@ -19,8 +19,7 @@ bool is_unseen(const Check& check, uint64_t handle) {
 
 }  // namespace
 
-Block add_stream(Check& check, uint64_t handle, StreamKind kind) {
-  const int device = check.device();
+Block add_stream(Check& check, uint64_t handle, StreamKind kind, int device) {
   Stream& stream = ordering().create_stream(device, kind, handle);
   const Block block = registry().add(
       check.thread, check.origin, {.kind = BlockKind::kStream, .base = handle, .device = device});
@@ -35,7 +34,7 @@ Stream* find_stream(Check& check, uint64_t handle, const char* name) {
   if (!block) [[unlikely]] {
     if (!is_unseen(check, handle)) return nullptr;
     // What it waits for may be unseen too, so its races are no more than notes.
-    block = add_stream(check, handle, StreamKind::kBlocking);
+    block = add_stream(check, handle, StreamKind::kBlocking, check.device());
     block->allocated_by = 0;
     stream_of(block).latest[static_cast<size_t>(Hidden::kGate)] = ~uint64_t{0};
   }

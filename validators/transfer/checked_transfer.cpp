@@ -145,6 +145,19 @@ CheckedTransfer::CheckedTransfer(Check& check, const Transfer& transfer) {
   if (!sound_) touch_count_ = 0;
 }
 
+void explain_refused_kind(Check& check, const Transfer& transfer) {
+  if (transfer.is_fill() || !transfer.is_1d() || transfer.extent.empty()) return;
+  for (const Endpoint* end : {&transfer.dst, &transfer.src}) {
+    if (end->side != Side::kDevice || end->is_array || check.runtime.knows_memory(end->address)) {
+      continue;
+    }
+    return check.report(Rule::kWrongCopyKind, Severity::kError, [&](Finding& finding) {
+      finding.message = fmt::format(
+          "nothing was copied: the runtime insists that {} be on the device", end->names->memory);
+    });
+  }
+}
+
 void explain_refused_transfer(Check& check, const Transfer& transfer) {
   const auto extent = transfer.extent.empty() ? std::nullopt : byte_extent(check, transfer);
   for (const Endpoint* end : {&transfer.dst, &transfer.src}) {

@@ -31,4 +31,7 @@ class CheckedTransfer {
 // that only some runtimes or calls mind.
 void explain_refused_transfer(Check& check, const Transfer& transfer);
 
+// After the runtime has found a value of a 1D copy invalid: a kind that older runtimes ignore.
+void explain_refused_kind(Check& check, const Transfer& transfer);
+
 }  // namespace hipcheck

@@ -110,7 +110,7 @@ std::optional<uint64_t> LinearEnd::check_layout(Check& check) const {
       });
     }
   }
-  if (end.layout.slice_rows != 0 && extent.depth > 1 &&
+  if (end.layout.pitch != 0 && end.layout.slice_rows != 0 && extent.depth > 1 &&
       !fits(end.origin.y, extent.height, layout.slice_rows)) {
     const bool slices_overlap = extent.height > layout.slice_rows;
     report_slice(check, slices_overlap ? Severity::kError : Severity::kWarning);

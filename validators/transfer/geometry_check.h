@@ -19,7 +19,8 @@ struct LinearEnd {
         end(end),
         extent(extent),
         layout{end.layout.pitch ? end.layout.pitch : extent.width,
-               end.layout.slice_rows ? end.layout.slice_rows : extent.height} {}
+               // A slice is pitch x rows bytes, and packed if either is 0.
+               end.layout.pitch && end.layout.slice_rows ? end.layout.slice_rows : extent.height} {}
 
   // Its span, or nothing if the numbers are impossible, which is reported.
   std::optional<uint64_t> check_layout(Check& check) const;

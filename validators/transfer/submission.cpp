@@ -11,6 +11,8 @@ namespace {
 
 constexpr int kReturnsEarlyFrom = 506;
 constexpr int kStagesUploadsFrom = 604;
+constexpr int kBlocksBetweenHostBuffersFrom = 604;
+constexpr uint64_t kLargestStagedUpload = 1 << 20;
 
 bool is_pageable(const Place& place) { return place.is == Place::Is::kPageable; }
 bool is_synchronous(const Place& place) { return place.block && place.block->has(kSynchronous); }
@@ -39,10 +41,18 @@ Wait wait_of_sync_copy(Check& check, const Transfer& transfer, const Place& dst,
   return wait_before(check, kReturnsEarlyFrom);
 }
 
-Wait wait_of_async_copy(Check& check, const Place& dst, const Place& src) {
+Wait wait_of_async_copy(Check& check, const Transfer& transfer, const Place& dst,
+                        const Place& src) {
   if (is_pageable(dst)) return Wait::kPromised;
-  if (!is_pageable(src)) return Wait::kNone;
-  return dst.is_device_only() ? wait_before(check, kStagesUploadsFrom) : Wait::kPromised;
+  if (is_pageable(src)) {
+    if (!dst.is_device_only()) return Wait::kPromised;
+    const bool is_staged = transfer.is_1d() && transfer.extent.width <= kLargestStagedUpload;
+    return is_staged ? wait_before(check, kStagesUploadsFrom) : Wait::kIncidental;
+  }
+  if (!dst.is_host_visible() || !src.is_host_visible()) return Wait::kNone;
+  const bool blocks = transfer.is_1d() ? check.runtime.version() >= kBlocksBetweenHostBuffersFrom
+                                       : transfer.src.side != Side::kDevice;
+  return blocks ? Wait::kIncidental : Wait::kNone;
 }
 
 Wait wait_of(Check& check, const Transfer& transfer, const CheckedTransfer& checked,
@@ -50,7 +60,7 @@ Wait wait_of(Check& check, const Transfer& transfer, const CheckedTransfer& chec
   const Place &dst = checked.dst(), &src = checked.src();
   switch (blocking) {
     case Blocking::kAsync:
-      return transfer.is_fill() ? Wait::kNone : wait_of_async_copy(check, dst, src);
+      return transfer.is_fill() ? Wait::kNone : wait_of_async_copy(check, transfer, dst, src);
     case Blocking::kSync:
       if (is_synchronous(dst) || is_synchronous(src)) return Wait::kPromised;
       return transfer.is_fill() ? wait_of_fill(check, transfer, dst)
@@ -58,7 +68,24 @@ Wait wait_of(Check& check, const Transfer& transfer, const CheckedTransfer& chec
     case Blocking::kPeer:
       break;
   }
-  return is_pageable(dst) || is_pageable(src) ? Wait::kPromised : wait_before(check, 600);
+  return is_pageable(dst) || is_pageable(src) ? Wait::kPromised
+                                              : wait_before(check, kReturnsEarlyFrom);
+}
+
+// The runtime moves a copy whose device memory is all on another GPU to that GPU's null stream.
+Stream* stand_in_for(const Stream& stream, const Place& dst, const Place& src) {
+  const Place &first = dst.is_device_only() ? dst : src, &second = src.is_device_only() ? src : dst;
+  if (!first.is_device_only() || first.block->device == stream.device ||
+      first.block->device != second.block->device || src.is == Place::Is::kFaulty) {
+    return nullptr;
+  }
+  return &ordering().null_stream(first.block->device);
+}
+
+void make_follow(Stream& later, Stream& earlier) {
+  Clock progress;
+  ordering().record(earlier, progress);
+  ordering().wait_on_stream(later, progress);
 }
 
 bool reads_back_guarded(const CheckedTransfer& checked) {
@@ -78,18 +105,20 @@ bool reads_back_guarded(const CheckedTransfer& checked) {
     complete_transfer(check, transfer, checked, stream, blocking);
   }
   captured.keep(check, std::move(work));
-  if (!captured.succeeded && !check.is_explained()) explain_refused_transfer(check, transfer);
 }
 
 }  // namespace
 
 bool looks_like_a_flag(const CheckedTransfer& checked) {
-  return checked.dst().block && is_host_visible(checked.dst().block->kind) &&
-         !checked.touches().empty() && checked.touches()[0].region.bytes() <= sizeof(uint64_t);
+  return checked.dst().block && host_can_poll(*checked.dst().block) && !checked.touches().empty() &&
+         checked.touches()[0].region.bytes() <= sizeof(uint64_t);
 }
 
 Epoch enqueue_transfer(Check& check, const CheckedTransfer& checked, Stream& stream) {
+  Stream* stand_in = stand_in_for(stream, checked.dst(), checked.src());
+  if (stand_in) make_follow(stream, *stand_in);
   const Epoch epoch = enqueue_work(check, stream, checked.touches());
+  if (stand_in) make_follow(*stand_in, stream);
   if (options().deep && reads_back_guarded(checked)) [[unlikely]] {
     guards().note_readback(checked.touches().back(), check.origin, epoch);
   }
@@ -106,10 +135,7 @@ void complete_transfer(Check& check, const Transfer& transfer, const CheckedTran
     add_pending_download(stream, transfer.dst.address, check.origin);
   }
   if (blocking == Blocking::kPeer && checked.dst().block) {
-    // The destination's null stream follows a peer copy.
-    Clock copied;
-    ordering().record(stream, copied);
-    ordering().wait_on_stream(ordering().null_stream(checked.dst().block->device), copied);
+    make_follow(ordering().null_stream(checked.dst().block->device), stream);
   }
 }
 
@@ -126,7 +152,6 @@ void submit_transfer(Check& check, const Transfer& transfer, Stream* stream, Blo
     return;
   }
   if (runs_now) retract_work(checked.touches(), epoch);
-  if (!check.is_explained()) explain_refused_transfer(check, transfer);
 }
 
 }  // namespace hipcheck

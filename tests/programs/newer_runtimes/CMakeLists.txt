@@ -1,0 +1,1 @@
+hipcheck_program(hip7_habits NO_HIP MIN_HIP 6 SOURCES hip7_habits.cpp LINK null_hip7)
