@@ -27,6 +27,8 @@
   X("It concerns on-chip shared memory or a device's capacity, not an allocation.", \
     hipCtxGetSharedMemConfig, hipCtxSetSharedMemConfig, hipDeviceGetSharedMemConfig, \
     hipDeviceSetSharedMemConfig, hipFuncSetSharedMemConfig, hipDeviceTotalMem) \
+  X("An event counts as shared from its creation with hipEventInterprocess.", \
+    hipIpcGetEventHandle) \
   X("A semaphore holds no memory. Waits for it and signals to it are tracked.", \
     hipImportExternalSemaphore, hipDestroyExternalSemaphore) \
   X("It was seen only on a development branch, and its arguments could not be confirmed.", \
