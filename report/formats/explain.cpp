@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "report/findings/block_words.h"
 #include "report/formats/formats.h"
@@ -68,13 +67,8 @@ uint64_t parse_address(std::string_view text) {
   if (digits.ends_with('.') || digits.ends_with(',')) digits.remove_suffix(1);
   if (digits == "(nil)") return 0;
   if (same_name(digits.substr(0, 2), "0x")) digits.remove_prefix(2);
-  uint64_t address = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, address, 16);
-  if (error != std::errc() || stop != end) {
-    throw InputError(fmt::format("'{}' is not an address, such as 0x7f00c0de0000", text));
-  }
-  return address;
+  if (const auto address = whole_number(digits, 16)) return *address;
+  throw InputError(fmt::format("'{}' is not an address, such as 0x7f00c0de0000", text));
 }
 
 std::string explain_address(uint64_t address, const LogView& log, Symboliser& symboliser,

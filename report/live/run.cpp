@@ -100,8 +100,8 @@ EventRecord& judge_and_print(EventRecord& event) {
       if (event) {
         event->count += finding.count;
         event->bytes += finding.bytes;
-      } else if ((event = add_finding_event(finding, severity))) {
-        event = &judge_and_print(*event);
+      } else if (EventRecord* added = add_finding_event(finding, severity)) {
+        event = &judge_and_print(*added);
         publish_event(event_key, *event);
       }
       if (event) error = is_error(*event);
@@ -154,7 +154,9 @@ void count_text_event(EventType type, std::string_view text) {
   if (!event) {
     while_reporting(Symbols::kNotNeeded, [&] {
       event = find_event(key);
-      if (!event && (event = add_text_event(type, message))) publish_event(key, *event);
+      if (event) return;
+      event = add_text_event(type, message);
+      if (event) publish_event(key, *event);
     });
   }
   if (event) event->count.fetch_add(1, std::memory_order_relaxed);

@@ -50,8 +50,9 @@ template <class Matches, class Create>
 uint32_t find_or_create(IdIndex& index, uint64_t hash, const Matches& matches,
                         const Create& create) {
   const std::lock_guard hold(intern_lock);
-  uint32_t id = index.find(hash, matches);
-  if (id == 0 && (id = create()) != 0) index.insert(hash, id);
+  if (const uint32_t known = index.find(hash, matches)) return known;
+  const uint32_t id = create();
+  if (id != 0) index.insert(hash, id);
   return id;
 }
 

@@ -2,8 +2,6 @@
 
 #include <link.h>
 
-#include <cstdlib>
-
 #include "report/log/locks.h"
 #include "report/support/files.h"
 #include "report/support/text.h"
@@ -61,9 +59,9 @@ std::string path_of(const LoadedModule& module, uintptr_t return_address) {
   try {
     const std::string maps = read_file("/proc/self/maps", kLongestMaps);
     for (const std::string_view line : split(maps, '\n')) {
-      char* dash = nullptr;
-      const uintptr_t start = std::strtoull(line.data(), &dash, 16);
-      const uintptr_t end = std::strtoull(dash + 1, nullptr, 16);
+      const std::string_view range = line.substr(0, line.find(' '));
+      const uintptr_t start = whole_number(range.substr(0, range.find('-')), 16).value_or(0);
+      const uintptr_t end = whole_number(range.substr(range.find('-') + 1), 16).value_or(0);
       const size_t path = line.find('/');
       if (return_address - 1 - start < end - start && path != std::string_view::npos) {
         return std::string(line.substr(path));

@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <utility>
 
@@ -25,10 +24,8 @@ int32_t mpi_rank() {
   for (const char* name :
        {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PALS_RANKID",
         "RANK", "FLUX_TASK_RANK", "SLURM_PROCID", "MPI_RANK", "MPI_RANKID"}) {
-    const std::string_view value = variable(name);
-    int32_t rank = -1;
-    std::from_chars(value.data(), value.data() + value.size(), rank);
-    if (rank >= 0) return rank;
+    const auto rank = whole_number(variable(name));
+    if (rank && *rank <= INT32_MAX) return static_cast<int32_t>(*rank);
   }
   return -1;
 }

@@ -1,7 +1,7 @@
 // The one list of options: OPTION(type, name, default, accepted values, help).
 // clang-format off
 
-OPTION(std::string_view, log_path, "", kPath,
+OPTION(std::string_view, log_path, {}, kPath,
        "Also write a log to this file, or into this folder. %p is the process id, %r the MPI rank, "
        "%h the host, %q{VAR} a variable and %% a percent sign. No log is ever overwritten.")
 OPTION(uint32_t, exitcode, 86, between(0, 255),
@@ -32,7 +32,7 @@ OPTION(uint32_t, guard_alignment, 256, power_of_two_up_to(4096),
 OPTION(bool, serialize_launches, false, kFlag,
        "Wait for each kernel, so that a fault or an overrun is tied to its launch.")
 
-OPTION(std::string_view, suppressions, "", kPath,
+OPTION(std::string_view, suppressions, {}, kPath,
        "A file of rule-or-kind:pattern lines that name findings to hide.")
 OPTION(bool, print_suppressions, false, kFlag,
        "End with the number of findings that each suppression hid, and list the unused ones.")
@@ -46,7 +46,7 @@ OPTION(uint32_t, print_limit, 100, between(0, 1 << 30),
        "still counted and logged.")
 OPTION(uint32_t, num_callers, 32, between(1, 128),
        "Keep at most this many frames of each stack.")
-OPTION(std::string_view, strip_path_prefix, "", kText,
+OPTION(std::string_view, strip_path_prefix, {}, kText,
        "Cut source paths after this text. Without it, paths under the current folder are relative.")
 OPTION(Color, color, Color::kAuto, one_of("auto|always|never"),
        "Colour the findings. With auto, on a terminal unless NO_COLOR is set.")

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 
 #include "report/support/text.h"
 
@@ -39,11 +38,9 @@ size_t parse_choice(const OptionInfo& option, std::string_view value, std::strin
 }
 
 uint32_t parse_number(const OptionInfo& option, std::string_view value) {
-  uint32_t number = 0;
-  const char* end = value.data() + value.size();
-  const auto [stop, error] = std::from_chars(value.data(), end, number);
+  const uint64_t number = whole_number(value).value_or(UINT64_MAX);
   const AcceptedValues& values = option.values;
-  if (error != std::errc() || stop != end || number < values.least || number > values.most ||
+  if (number < values.least || number > values.most ||
       (values.type == Type::kPowerOfTwo && !std::has_single_bit(number))) {
     refuse(option, value);
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 #include <utility>
 
@@ -52,6 +53,12 @@ std::string replaced(std::string_view text, std::string_view part, std::string_v
     text.remove_prefix(found + part.size());
   }
   return result.append(text);
+}
+
+std::optional<uint64_t> whole_number(std::string_view text, int base) {
+  uint64_t number = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number, base);
+  return error == std::errc() && stop == text.end() ? std::optional(number) : std::nullopt;
 }
 
 bool same_name(std::string_view left, std::string_view right) {

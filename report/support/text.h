@@ -1,5 +1,7 @@
 // Reading text that people wrote, and showing text that programs supplied.
 #pragma once
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -20,6 +22,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view base_name(std::string_view path);
 
 std::string replaced(std::string_view text, std::string_view part, std::string_view with);
+
+// Nothing unless all of `text` is the digits of a number that fits.
+std::optional<uint64_t> whole_number(std::string_view text, int base = 10);
 
 // Equal but for letter case and the choice between '-' and '_'.
 bool same_name(std::string_view left, std::string_view right);

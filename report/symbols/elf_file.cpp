@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "report/support/files.h"
@@ -73,12 +74,11 @@ const char* ElfFile::function_symbol(uint64_t address) {
     }
   }
   // From the end, because global names follow local ones.
-  for (auto each = region->second.rbegin(); each != region->second.rend(); ++each) {
-    if (address - (*each)->st_value < (*each)->st_size) {
-      return libdw()->elf_strptr(elf_, symbols_.header->sh_link, (*each)->st_name);
-    }
-  }
-  return nullptr;
+  const auto found = std::find_if(
+      region->second.rbegin(), region->second.rend(),
+      [&](const Elf64_Sym* symbol) { return address - symbol->st_value < symbol->st_size; });
+  if (found == region->second.rend()) return nullptr;
+  return libdw()->elf_strptr(elf_, symbols_.header->sh_link, (*found)->st_name);
 }
 
 }  // namespace hipcheck
