@@ -228,6 +228,28 @@ TEST_F(Log, OfFormatOneStaysReadable) {
   EXPECT_TRUE(history.threads.at(0).calls.back().text.starts_with("hipMemcpy of 4,004 bytes"));
 }
 
+TEST_F(Log, ThatIsDamagedIsStillReported) {
+  const std::string whole = read_file(kFixture);
+  std::vector<size_t> used;
+  for (size_t at = offsetof(LogHeader, pid); at < whole.size(); ++at) {
+    if (whole[at] != 0 &&
+        (at < kHeaderBytes || !std::islower(static_cast<unsigned char>(whole[at]))))
+      used.push_back(at);
+  }
+  std::mt19937 random(1);
+  for (int round = 0; round < 100; ++round) {
+    std::string damaged = whole;
+    for (int i = 0; i < 200; ++i) {
+      damaged[std::min(used[random() % used.size()] + random() % 4, whole.size() - 1)] =
+          static_cast<char>(random());
+    }
+    const Merged merged(folder.write("log", damaged));
+    EXPECT_TRUE(contains(as_text(*merged.report, {}), "SUMMARY")) << round;
+    EXPECT_TRUE(as_json(*merged.report, {}).ends_with("}\n")) << round;
+    EXPECT_NO_THROW(explained(0x7f0000001000)) << round;
+  }
+}
+
 TEST_F(Log, ThatIsTornYieldsWhatItHolds) {
   const std::string whole = read_file(kFixture);
   uint64_t errors = 0;
