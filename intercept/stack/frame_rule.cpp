@@ -13,6 +13,8 @@
 #include <new>
 #include <optional>
 
+#include "report/support/keep_reachable.h"
+
 namespace hipcheck {
 namespace {
 
@@ -177,6 +179,7 @@ const char* load_libunwind() {
   };
   libunwind.symbolic_space = HIPCHECK_FIND(unw_create_addr_space)(&accessors, 0);
   starting = false;
+  keep_reachable(libunwind.symbolic_space);
   const auto* copy = libunwind.symbolic_space ? new (std::nothrow) Libunwind(libunwind) : nullptr;
   if (!copy) return "out of memory";
   loaded = copy;

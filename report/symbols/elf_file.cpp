@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "report/support/files.h"
+#include "report/support/keep_reachable.h"
 #include "report/symbols/build_id.h"
 
 namespace hipcheck {
@@ -25,6 +26,8 @@ ElfFile::ElfFile(std::string path, Elf* elf, uint64_t bytes)
       dwarf_(libdw()->dwarf_begin_elf(elf, DWARF_C_READ, nullptr)),
       bytes_(bytes) {
   libdw()->elf_cntl(elf, ELF_C_FDREAD);
+  keep_reachable(elf_);
+  keep_reachable(dwarf_);
 }
 
 ElfFile::~ElfFile() {
