@@ -1,8 +1,8 @@
 // Memory that the program can still reach at exit is kept, not lost. Each bug drops the last
 // reference that its twin keeps.
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <cstdio>
@@ -106,7 +106,9 @@ BUG(kept_by_a_waiting_thread, "memory-leak", both_layouts()) {
     void* volatile block = device_block_from_deep_frames();
     if (buggy) block = nullptr;
     allocated = true;
-    while (true) pause();
+    sem_t never;
+    sem_init(&never, 0, 0);
+    sem_wait(&never);
     OK(hipFree(block));
   }).detach();
   while (!allocated) std::this_thread::yield();

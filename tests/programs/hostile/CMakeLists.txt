@@ -1,0 +1,5 @@
+hipcheck_program(hostile_library SHARED SOURCES library.cpp)
+file(GLOB modes CONFIGURE_DEPENDS modes/*.cpp)
+hipcheck_program(hostile SOURCES ${modes})
+hipcheck_program(hostile_statics SOURCES statics.cpp LINK @RUNTIME@_hostile_library)
+hipcheck_program(hostile_loader NO_HIP SOURCES loader.c)
