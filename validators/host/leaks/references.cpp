@@ -64,12 +64,14 @@ class Search {
       if (module.owner != HostModule::Owner::kProgram) continue;
       for (const AddressRange& segment : module.writable) marker_.scan(segment);
     }
+    if (!can_see) return false;
     // Another allocator's mappings hold the runtime's records too, so they prove nothing.
-    if (!can_see || !heap_shadow.is_complete()) return false;
-    for (const Area& area : areas_) scan_mappings_in(area);
+    bool complete = heap_shadow.is_complete();
+    if (complete) {
+      for (const Area& area : areas_) scan_mappings_in(area);
+    }
     if (marker_.found_all()) return true;
 
-    bool complete = true;
     for (const ThreadSnapshot& thread : snapshot_threads(other_program_threads())) {
       had_other_threads_ = true;
       complete &= thread.knowledge != Knowledge::kNone;
