@@ -1,0 +1,11 @@
+// Stands in for the parts that a sanitizer's own allocator replaces.
+#include "intercept/host/heap_hooks.h"
+#include "intercept/process/private_heap.h"
+
+namespace hipcheck {
+
+void start_heap_hooks() {}
+void lock_private_heap() {}
+void unlock_private_heap() {}
+
+}  // namespace hipcheck
