@@ -8,12 +8,14 @@ namespace hipcheck::hip {
 
 struct MemLocation {
   static constexpr int kDevice = 1;
+  static constexpr int kLocalityDomain = 6;  // a part of the device in the low byte of `id`
   int type;
   int id;
 };
 
 inline constexpr int kCpuDeviceId = -1;
-inline constexpr int kAllocationTypePinned = 1;
+inline constexpr int kAllocationTypePinned = 1, kAllocationTypeManaged = 2,
+                     kAllocationTypeUncached = 0x40000000;
 
 // The start of hipMemPoolProps, and from 5.3 of hipMemAllocationProp.
 struct AllocationProps {
@@ -60,7 +62,6 @@ struct ExternalMipmapDesc {
   unsigned flags, levels;
 };
 
-inline constexpr unsigned kHostRegisterReadOnly = 8;
 inline constexpr unsigned kAttachGlobal = 1, kAttachHost = 2, kAttachSingle = 4;
 inline constexpr int kPointerAttributeSyncMemops = 6;
 

@@ -164,7 +164,10 @@ void allocate_on_stream(Call& call, const Address* result, uint64_t size, Handle
                         Block pool) {
   Stream* stream = call.stream(handle);
   const int device = pool ? pool->device : stream ? stream->device : call.device();
-  const NewBlock wanted{.kind = BlockKind::kStreamOrdered, .size = size, .device = device};
+  const NewBlock wanted{.kind = BlockKind::kStreamOrdered,
+                        .size = size,
+                        .device = device,
+                        .flags = host_backing_of(pool)};
   if (stream && stream->is_capturing()) [[unlikely]] {
     return capture_allocation(call, result, wanted, *stream);
   }
@@ -237,8 +240,7 @@ void free_async(Call& call, Address pointer, Handle handle) {
 void register_host(Call& call, Address pointer, uint64_t size, unsigned flags) {
   constexpr unsigned kKnownFlags = 0x8000000f;
   call.note(CallRecord::Shape::kAllocate, pointer, 0, size);
-  register_host_memory(call, pointer, size, (flags & hip::kHostRegisterReadOnly) != 0,
-                       call.forwarder());
+  register_host_memory(call, pointer, size, call.forwarder());
   call.blame(size == 0, "sizeBytes", size, "must be positive");
   call.blame((flags & ~kKnownFlags) != 0, "flags", flags, "has unknown bits");
 }

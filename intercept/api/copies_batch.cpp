@@ -141,14 +141,15 @@ uint64_t element_of(const hip::Memcpy3DBatchOp& copy) {
 }
 
 std::optional<Endpoint> decode_operand(Call& call, const hip::Memcpy3DOperand& end,
-                                       uint64_t element) {
+                                       uint64_t element, uint64_t width) {
   static constexpr EndpointNames kNames{"", "rowLength in bytes", "layerHeight"};
   if (end.type == hip::Memcpy3DOperand::kArray) {
     return Endpoint{&kNames, end.memory, Side::kEither,
                     true,    {},         {end.offset.x, end.offset.y, end.offset.z}};
   }
   if (end.type == hip::Memcpy3DOperand::kPointer) {
-    const uint64_t pitch = multiply_add(end.rows.length, element).value_or(UINT64_MAX);
+    const uint64_t pitch =
+        multiply_add(end.rows.length ? end.rows.length : width, element).value_or(UINT64_MAX);
     return Endpoint{&kNames, end.memory, Side::kEither, false, {pitch, end.rows.per_layer}};
   }
   call.report(Rule::kInvalidValue, [&](Finding& finding) {
@@ -166,8 +167,8 @@ void copy_3d_batch(Call& call, uint64_t count, const hip::Memcpy3DBatchOp* list,
   for (size_t i = 0; i < copies.size(); ++i) {
     const hip::Memcpy3DBatchOp& copy = copies[i];
     const uint64_t element = element_of(copy);
-    const auto dst = decode_operand(call, copy.dst, element);
-    const auto src = decode_operand(call, copy.src, element);
+    const auto dst = decode_operand(call, copy.dst, element, copy.extent.width);
+    const auto src = decode_operand(call, copy.src, element, copy.extent.width);
     if (!dst || !src || !is_plain(copy.flags)) continue;
     batch.add({.dst = *dst,
                .src = *src,

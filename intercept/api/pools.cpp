@@ -15,7 +15,7 @@ Block require_pool(Call& call, Handle pool) {
 void create_pool(Call& call, Handle* pool, const hip::AllocationProps* properties) {
   if (!call.require_pointer(properties, "pool_props")) return;
   create_object(call, pool, kName,
-                {.kind = BlockKind::kMemoryPool, .device = properties->location.id});
+                located_at(call, BlockKind::kMemoryPool, properties->location, properties->type));
   blame_properties(call, *properties);
 }
 
@@ -30,24 +30,25 @@ void destroy_pool(Call& call, Handle handle) {
 }
 
 // The runtime's own pools become known when the program first asks for them.
-void get_pool_of(Call& call, const Handle* result, int device) {
+void get_pool_of(Call& call, const Handle* result, const hip::MemLocation& location, int type) {
   call.require_pointer(result, kName);
   if (!call.forward() || !result) return;
   const Block known = registry().find_handle(*result);
   if (known && known->kind == BlockKind::kMemoryPool && known->is_live()) return;
-  registry().add(
-      call.thread, call.origin,
-      {.kind = BlockKind::kMemoryPool, .base = *result, .device = device, .flags = kLeakIgnored});
+  NewBlock pool = located_at(call, BlockKind::kMemoryPool, location, type);
+  pool.base = *result;
+  pool.flags |= kLeakIgnored;
+  registry().add(call.thread, call.origin, pool);
 }
 
 void get_device_pool(Call& call, Handle* result, int device) {
-  get_pool_of(call, result, device);
+  get_pool_of(call, result, {hip::MemLocation::kDevice, device}, hip::kAllocationTypePinned);
   call.blame_device(device, "device");
 }
 
-void get_location_pool(Call& call, Handle* result, const hip::MemLocation* location, int) {
+void get_location_pool(Call& call, Handle* result, const hip::MemLocation* location, int type) {
   if (!call.require_pointer(location, "location")) return;
-  get_pool_of(call, result, location->id);
+  get_pool_of(call, result, *location, type);
   blame_location(call, *location);
 }
 

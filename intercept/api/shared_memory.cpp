@@ -25,7 +25,9 @@ void export_memory(Call& call, void* result, Address address) {
 }
 
 void export_address_range(Call& call, void* result, Address address, uint64_t size, int, uint64_t) {
-  export_range(call, result, address, size);
+  // The size must be whole pages, so it may end anywhere in the last page of the memory.
+  export_range(call, result, address,
+               size != 0 && size % kPageSize == 0 ? size - kPageSize + 1 : size);
   call.blame(size == 0, "size", size, "must be positive");
 }
 

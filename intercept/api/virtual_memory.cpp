@@ -51,8 +51,9 @@ void create_physical(Call& call, Handle* result, uint64_t size, const AnyAllocat
   if (!call.require_pointer(any, "prop")) return;
   const hip::AllocationProps properties = read_properties(call, any);
   call.note(CallRecord::Shape::kAllocate, 0, 0, size);
-  create_object(call, result, "handle",
-                {.kind = BlockKind::kPhysical, .size = size, .device = properties.location.id});
+  NewBlock physical = located_at(call, BlockKind::kPhysical, properties.location, properties.type);
+  physical.size = size;
+  create_object(call, result, "handle", physical);
   blame_flags(call, flags);
   blame_properties(call, properties);
   blame_size(call, size);

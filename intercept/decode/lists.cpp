@@ -21,6 +21,16 @@ bool is_readable_list(Check& check, const void* items, uint64_t count, size_t it
   return place.is != Place::Is::kFaulty;
 }
 
+NewBlock located_at(Call& call, BlockKind kind, const hip::MemLocation& location, int type) {
+  const bool is_domain = location.type == hip::MemLocation::kLocalityDomain;
+  const bool on_host = !is_domain && location.type != hip::MemLocation::kDevice;
+  const int device = is_domain ? location.id & UINT8_MAX : location.id;
+  const bool host_backed = on_host || type == hip::kAllocationTypeManaged;
+  return {.kind = kind,
+          .device = on_host ? call.device() : device,
+          .flags = host_backed ? kHostBacked : uint16_t{0}};
+}
+
 void blame_location(Call& call, const hip::MemLocation& location) {
   if (location.type == hip::MemLocation::kDevice)
     return call.blame_device(location.id, "location.id");
@@ -31,9 +41,11 @@ void blame_location(Call& call, const hip::MemLocation& location) {
 
 void blame_properties(Call& call, const hip::AllocationProps& properties) {
   blame_location(call, properties.location);
-  call.blame(
-      properties.type != hip::kAllocationTypePinned && call.status() != hip::kErrorOutOfMemory,
-      "the allocation type", properties.type, "is not hipMemAllocationTypePinned");
+  const bool is_newer =
+      call.runtime.version() >= 700 && (properties.type == hip::kAllocationTypeManaged ||
+                                        properties.type == hip::kAllocationTypeUncached);
+  call.blame(properties.type != hip::kAllocationTypePinned && !is_newer, "the allocation type",
+             properties.type, "is not hipMemAllocationTypePinned");
 }
 
 void blame_access(Call& call, std::span<const hip::MemAccessDesc> grants) {

@@ -17,6 +17,9 @@ std::span<const T> read_list(Check& check, const T* items, uint64_t count, const
   return {items, count};
 }
 
+// The record of a pool or of physical memory. From HIP 7 these can lie on the host, or be managed.
+NewBlock located_at(Call& call, BlockKind kind, const hip::MemLocation& location, int type);
+
 // After the call.
 void blame_location(Call& call, const hip::MemLocation& location);
 void blame_properties(Call& call, const hip::AllocationProps& properties);

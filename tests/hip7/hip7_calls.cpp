@@ -171,3 +171,23 @@ BUG(graphics_image_unregistered, "stale-handle", alone()) {
   OK(FLAGGED(hipGraphicsSubResourceGetMappedArray(&image, resource, 0, 0)));
   if (!buggy) OK(hipGraphicsUnregisterResource(resource));
 }
+
+CORRECT(exported_range_rounded_up_to_pages) {
+  const DeviceBuffer<char> device(5000);
+  int file;
+  OK(hipMemGetHandleForAddressRange(&file, device, 8192, 1, 0));
+}
+
+BUG(only_a_host_pool_gives_host_memory, "wrong-copy-kind", alone()) {
+  constexpr auto kHost = static_cast<hipMemLocationType>(2);
+  hipMemPoolProps properties{};
+  properties.allocType = hipMemAllocationTypePinned;
+  properties.location.type = buggy ? hipMemLocationTypeDevice : kHost;
+  hipMemPool_t pool;
+  OK(hipMemPoolCreate(&pool, &properties));
+  void* memory;
+  OK(hipMallocFromPoolAsync(&memory, 64, pool, nullptr));
+  OK(FLAGGED(hipMemcpy(memory, DeviceBuffer<char>(64), 64, hipMemcpyDeviceToHost)));
+  OK(hipFree(memory));
+  OK(hipMemPoolDestroy(pool));
+}

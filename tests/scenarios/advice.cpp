@@ -93,12 +93,13 @@ BUG(copy_not_made_synchronous, "unordered-access") {
   OK(hipDeviceSynchronize());
 }
 
-BUG(write_to_read_only_registration, "write-to-read-only", severity("warning"), alone()) {
+// Its flag has the value of hipHostRegisterReadOnly.
+CORRECT(write_to_coarse_grained_registration) {
   const HostBuffer<char> host(256);
   const DeviceBuffer<char> device(256);
-  OK(RELATED("registered", hipHostRegister(host, 256, buggy ? hipHostRegisterReadOnly : 0)));
+  OK(hipHostRegister(host, 256, hipExtHostRegisterCoarseGrained));
   OK(hipMemcpy(device, host, 256, hipMemcpyHostToDevice));
-  OK(FLAGGED(hipMemcpy(host, device, 256, hipMemcpyDeviceToHost)));
+  OK(hipMemcpy(host, device, 256, hipMemcpyDeviceToHost));
   OK(hipHostUnregister(host));
 }
 #endif

@@ -67,13 +67,9 @@ bool has_rights(Check& check, const MemoryUse& use, Block block) {
     return false;
   }
   if (use.write && block->has(kReadOnly)) {
-    // The runtime does not enforce hipHostRegisterReadOnly.
-    const bool works =
-        block->kind == BlockKind::kRegistered || block->kind == BlockKind::kDeviceAlias;
-    report_on_block(check, Rule::kWriteToReadOnly, works ? Severity::kWarning : Severity::kError,
-                    use, block,
+    report_on_block(check, Rule::kWriteToReadOnly, Severity::kError, use, block,
                     [&] { return fmt::format("writes {}, which is read-only", use.name); });
-    return works;
+    return false;
   }
   const auto mark =
       use.write && block->has(kHasReadOnlyRanges)

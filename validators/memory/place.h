@@ -23,6 +23,11 @@ struct MemoryUse {
   const Region* region = nullptr;  // if not all of the span is touched
 };
 
+// A BlockFlag, of a pool or physical memory that is the host's or managed, and of what comes of it.
+inline constexpr uint16_t kHostBacked = kFineGrained << 2;
+
+inline uint16_t host_backing_of(Block source) { return source ? source->flags & kHostBacked : 0; }
+
 struct Place {
   enum class Is : uint8_t {
     kFaulty,    // and reported
@@ -34,7 +39,8 @@ struct Place {
   Block block;
 
   bool is_host_visible() const {
-    return is == Is::kTracked && hipcheck::is_host_visible(block->kind);
+    return is == Is::kTracked &&
+           (hipcheck::is_host_visible(block->kind) || block->has(kHostBacked));
   }
   bool is_device_only() const { return is == Is::kTracked && !is_host_visible(); }
 };
@@ -46,7 +52,7 @@ constexpr bool is_program_memory(HostBuffer::Kind kind) {
 
 // Memory in which the host can watch a flag while work is under way.
 inline bool host_can_poll(const BlockRecord& block) {
-  return is_host_visible(block.kind) || block.has(kFineGrained);
+  return is_host_visible(block.kind) || block.has(kFineGrained | kHostBacked);
 }
 
 Place judge_memory(Check& check, const MemoryUse& use, Block block);

@@ -68,7 +68,7 @@ bool take_repeat(uint64_t address) {
 
 }  // namespace
 
-void register_host_memory(Check& check, uint64_t address, uint64_t size, bool read_only,
+void register_host_memory(Check& check, uint64_t address, uint64_t size,
                           FunctionRef<bool()> forward) {
   const Block existing = registry().find_live_in(address, size);
   if (existing && existing->contains(address)) {
@@ -91,12 +91,9 @@ void register_host_memory(Check& check, uint64_t address, uint64_t size, bool re
     registrations().any_failed = true;
   } else if (!existing) {
     watch_host_buffer(address);
-    registry().add(check.thread, check.origin,
-                   {.kind = BlockKind::kRegistered,
-                    .base = address,
-                    .size = size,
-                    .device = check.device(),
-                    .flags = static_cast<uint16_t>(read_only ? kReadOnly : 0)});
+    registry().add(
+        check.thread, check.origin,
+        {.kind = BlockKind::kRegistered, .base = address, .size = size, .device = check.device()});
   } else if (existing->kind == BlockKind::kRegistered && existing->base != address) {
     forget_registrations_in(check, address, size);
   } else {
@@ -129,14 +126,13 @@ void add_device_alias(Check& check, uint64_t host_address, uint64_t device_addre
   const uint64_t base = device_address - (host_address - host->base);
   const std::lock_guard hold(registrations().lock);
   if (registry().find_live_in(base, host->size)) return;
-  const Block alias =
-      registry().add(check.thread, check.origin,
-                     {.kind = BlockKind::kDeviceAlias,
-                      .base = base,
-                      .size = host->size,
-                      .device = host->device,
-                      .flags = static_cast<uint16_t>(kLeakIgnored | (host->flags & kReadOnly)),
-                      .parent = host.id()});
+  const Block alias = registry().add(check.thread, check.origin,
+                                     {.kind = BlockKind::kDeviceAlias,
+                                      .base = base,
+                                      .size = host->size,
+                                      .device = host->device,
+                                      .flags = kLeakIgnored,
+                                      .parent = host.id()});
   registrations().aliases.emplace(host->base, BlockRef(alias));
 }
 

@@ -5,7 +5,7 @@
 namespace hipcheck {
 
 // Checks and records a registration around `forward`.
-void register_host_memory(Check& check, uint64_t address, uint64_t size, bool read_only,
+void register_host_memory(Check& check, uint64_t address, uint64_t size,
                           FunctionRef<bool()> forward);
 void unregister_host_memory(Check& check, uint64_t address, FunctionRef<bool()> forward);
 

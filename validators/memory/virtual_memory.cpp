@@ -145,7 +145,7 @@ void check_unmap(Check& check, uint64_t address, uint64_t size, const std::vecto
   }
 }
 
-// Mapping and unmapping go through the null stream of the memory's device.
+// Mapping goes through the null stream of the memory's device, unmapping through the current one's.
 void wait_through_null_stream(Check& check, int device) {
   Stream& null = ordering().null_stream(device);
   enqueue_work(check, null, {});
@@ -175,12 +175,13 @@ void map_memory(Check& check, uint64_t address, uint64_t size, uint64_t physical
   const bool is_possible = check_map(check, address, size, reservation, physical);
   if (!forward() || !is_possible || size == 0) return;
   const int device = physical ? physical->device : check.device();
+  const auto flags = static_cast<uint16_t>(kNoAccess | host_backing_of(physical));
   const Block mapping = registry().add(check.thread, check.origin,
                                        {.kind = BlockKind::kMapping,
                                         .base = address,
                                         .size = size,
                                         .device = device,
-                                        .flags = kNoAccess,
+                                        .flags = flags,
                                         .parent = reservation.id()});
   Mapping& state = tables().mappings.at(mapping.id());
   state.physical = BlockRef(physical);
@@ -203,11 +204,10 @@ void unmap_memory(Check& check, uint64_t address, uint64_t size, FunctionRef<boo
     for (const Block mapping : run) Registry::undo_release(mapping);
     return;
   }
+  wait_through_null_stream(check, check.device());
   for (const Block mapping : run) {
     if (check.runtime.version() >= 700) {
       ordering().host_waited_for_device(mapping->device, Wait::kIncidental);
-    } else {
-      wait_through_null_stream(check, mapping->device);
     }
     count_mapping(tables().mappings.at(mapping.id()).physical.get(), -1);
     registry().complete_release(check.thread, mapping);
