@@ -44,6 +44,13 @@ void* map_pages(size_t bytes) {
   return pages;
 }
 
+void prefer_huge_pages(void* pages, size_t bytes) noexcept {
+  constexpr size_t kLarge = size_t{8} << 20;
+  const int saved_errno = errno;
+  if (bytes >= kLarge) madvise(pages, bytes, MADV_HUGEPAGE);
+  errno = saved_errno;
+}
+
 void for_each_own_mapping(FunctionRef<void(uintptr_t, size_t)> visit) {
   for (size_t i = 0; i < std::min(mapping_count.load(), kMaxMappings); ++i) {
     if (const size_t bytes = mappings[i].bytes) visit(mappings[i].base, bytes);

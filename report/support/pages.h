@@ -18,6 +18,9 @@ void* try_map_pages(size_t bytes) noexcept;
 // The same, but throws std::bad_alloc.
 void* map_pages(size_t bytes);
 
+// For memory that fills from one end and is then read at random. Does nothing unless it is large.
+void prefer_huge_pages(void* pages, size_t bytes) noexcept;
+
 // So that the search for references to leaked memory can skip hipcheck's own records.
 void for_each_own_mapping(FunctionRef<void(uintptr_t base, size_t bytes)> visit);
 

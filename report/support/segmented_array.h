@@ -18,9 +18,9 @@ class SegmentedArray {
  public:
   T& operator[](uint32_t index) const {
     const uint64_t shifted = uint64_t{index} + kFirstSegment;
-    const int top_bit = std::bit_width(shifted) - 1;
-    return segments_[top_bit - kFirstBit].load(
-        std::memory_order_relaxed)[shifted ^ (uint64_t{1} << top_bit)];
+    const uintptr_t origin =
+        origins_[63 ^ __builtin_clzll(shifted)].load(std::memory_order_relaxed);
+    return *reinterpret_cast<T*>(origin + shifted * sizeof(T));
   }
 
   uint64_t capacity() const { return capacity_.load(std::memory_order_acquire); }
@@ -37,18 +37,20 @@ class SegmentedArray {
   void unlock_in_child() { growth_.unlock(); }
 
  private:
-  static constexpr int kFirstBit = std::countr_zero(kFirstSegment);
-
   [[gnu::noinline]] void grow_to(uint32_t index) {
     const std::lock_guard hold(growth_);
     for (uint64_t have = capacity(); have <= index; have = capacity()) {
       const uint64_t count = have + kFirstSegment;
-      segments_[std::countr_zero(count) - kFirstBit] = static_cast<T*>(map(count * sizeof(T)));
+      const size_t bytes = count * sizeof(T);
+      void* segment = map(bytes);
+      prefer_huge_pages(segment, bytes);
+      origins_[std::countr_zero(count)] = reinterpret_cast<uintptr_t>(segment) - bytes;
       capacity_.store(have + count, std::memory_order_release);
     }
   }
 
-  std::array<std::atomic<T*>, 33 - kFirstBit> segments_{};
+  // The segment of 2^n elements holds the shifted indexes from 2^n on. This is where 0 would lie.
+  std::array<std::atomic<uintptr_t>, 33> origins_{};
   std::atomic<uint64_t> capacity_{0};
   SpinLock growth_;
 };

@@ -1,5 +1,6 @@
 """How each row of the benchmark is measured. A row's function returns its cells."""
 
+import operator
 import statistics
 import subprocess
 import tempfile
@@ -10,7 +11,7 @@ from workers import (BARE, CHECKED, DEEP, HIP_LOG, LOGGED, SANITIZED, TRACKED, J
 
 MILLION = 1_000_000
 MOST_SCALING = 1.5
-LONG_BATCH_NS = 30e6
+LONG_BATCH_NS = 20e6
 BOTH = (CHECKED, LOGGED)
 
 
@@ -33,25 +34,34 @@ def verdict(met):
     return "yes" if met else "**no**"
 
 
+def difference(first, second):
+    return list(map(operator.sub, first, second))
+
+
+def ratio(first, second):
+    """Of values from the same round, so that a machine's changes of pace cancel."""
+    return statistics.median(map(operator.truediv, first, second))
+
+
 def per_call(workload, budget, has_streams=True):
-    """Each cost stands beside an H from the same rounds."""
     shapes = [{}, {"threads": 2}] + [{"streams": 64}] * has_streams
     jobs = [Job(workload, tool, **shape) for shape in shapes for tool in (BARE, *BOTH)]
     times = interleave([Job("malloc", BARE), Job("malloc", TRACKED), *jobs])
 
     def added(name, tool, **shape):
-        return times[Job(name, tool, **shape)] - times[Job(name, BARE, **shape)]
+        return difference(times[Job(name, tool, **shape)], times[Job(name, BARE, **shape)])
 
     h = added("malloc", TRACKED)
     plain, *scaled = [[added(workload, tool, **shape) for tool in BOTH] for shape in shapes]
-    factors = [sum(costs) / sum(plain) for costs in scaled]
+    factors = [ratio(sum(costs, []), sum(plain, [])) for costs in scaled]
+    worst = max(ratio(cost, h) for cost in plain)
     return [
-        *(f"{duration(cost)}, {cost / h:.2f} H" for cost in plain),
+        *(f"{duration(statistics.median(cost))}, {ratio(cost, h):.2f} H" for cost in plain),
         f"{budget} H" if budget else "",
         *(f"{factor:.1f}×" for factor in factors),
         *[""] * (not has_streams),
-        duration(h),
-        verdict(max(plain) <= budget * h and max(factors) <= MOST_SCALING) if budget else "",
+        duration(statistics.median(h)),
+        verdict(worst <= budget and max(factors) <= MOST_SCALING) if budget else "",
     ]
 
 
@@ -59,8 +69,9 @@ def beside_peers(workload, real=True):
     tools = (BARE, *BOTH, TRACKED, SANITIZED) + (HIP_LOG,) * real
     jobs = [Job(workload, tool, real=real) for tool in tools]
     bare, *others = interleave(jobs, LONG_BATCH_NS).values()
-    added = [f"{duration(ns - bare)} ({ns / bare - 1:+.0%})" for ns in others]
-    return [duration(bare), *added, *[""] * (not real)]
+    added = [f"{duration(statistics.median(difference(ns, bare)))} ({ratio(ns, bare) - 1:+.0%})"
+             for ns in others]
+    return [duration(statistics.median(bare)), *added, *[""] * (not real)]
 
 
 def with_and_without_log(measure, show=duration, budget=None):
@@ -102,7 +113,7 @@ def growth(tool):
 
 def added_time(workload, tool, **job):
     bare, checked = interleave([Job(workload, each, **job) for each in (BARE, tool)]).values()
-    return checked - bare
+    return statistics.median(difference(checked, bare))
 
 
 def added_once(measure, workload, tool, **job):
@@ -137,4 +148,5 @@ def exit_with_leaks(tool):
 def deep_checks(budget):
     jobs = [Job("busy", tool, real=True) for tool in (BARE, DEEP)]
     bare, deep = interleave(jobs, LONG_BATCH_NS).values()
-    return [percent(deep / bare - 1), "", percent(budget), verdict(deep / bare - 1 <= budget)]
+    added = ratio(deep, bare) - 1
+    return [percent(added), "", percent(budget), verdict(added <= budget)]

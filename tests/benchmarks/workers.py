@@ -5,14 +5,13 @@ import dataclasses
 import json
 import os
 import pathlib
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 
-ROUNDS = 21
-BATCH_NS = 4e6
+ROUNDS = 31
+BATCH_NS = 3e6
 HEAPTRACK = "/usr/lib/heaptrack/libheaptrack_preload.so"
 build = pathlib.Path(os.environ["HIPCHECK_BUILD_DIR"])
 setup = json.loads((build / "tests/benchmarks/setup.json").read_text())
@@ -114,7 +113,7 @@ class Worker(contextlib.AbstractContextManager):
 
 
 def interleave(jobs, batch_ns=BATCH_NS):
-    """Nanoseconds per operation of each job: the median of ROUNDS batches, taken in turn."""
+    """For each job, its nanoseconds per operation in each round. A round times every job once."""
     with contextlib.ExitStack() as stack:
         workers = [stack.enter_context(Worker(job)) for job in dict.fromkeys(jobs)]
         counts = {}
@@ -127,7 +126,7 @@ def interleave(jobs, batch_ns=BATCH_NS):
         for _ in range(ROUNDS):
             for worker in workers:
                 times[worker.job].append(worker.time(counts[worker]))
-    return {job: statistics.median(samples) for job, samples in times.items()}
+    return times
 
 
 def resident_bytes(job, *counts):

@@ -70,31 +70,6 @@ Indices slices_reaching(const Region& region, const Region& other) {
 
 }  // namespace
 
-std::optional<Region> strided_region(uint64_t address, Position origin, Extent extent,
-                                     Layout layout) {
-  const uint64_t base =
-      address + (origin.z * layout.slice_rows + origin.y) * layout.pitch + origin.x;
-  if (extent.height == layout.slice_rows) {
-    extent = {extent.width, extent.height * extent.depth, 1};
-  }
-  while (extent.height * extent.depth > 1 && (extent.height == 1 || extent.width == layout.pitch)) {
-    extent = {extent.width * extent.height, extent.depth, 1};
-    layout = {layout.pitch * layout.slice_rows, 0};
-  }
-  if (extent.depth == 1) layout.slice_rows = 0;
-  if (extent.height == 1) layout.pitch = 0;
-  if (std::max({extent.height, extent.depth, layout.slice_rows}) >
-      std::numeric_limits<uint32_t>::max()) {
-    return std::nullopt;
-  }
-  return Region{base,
-                extent.width,
-                layout.pitch,
-                static_cast<uint32_t>(extent.height),
-                static_cast<uint32_t>(extent.depth),
-                static_cast<uint32_t>(layout.slice_rows)};
-}
-
 std::optional<uint64_t> shared_byte(const Region& a, const Region& b) {
   if (!hulls_overlap(a, b)) return std::nullopt;
   if (a.base < b.base) return shared_byte(b, a);

@@ -67,8 +67,29 @@ struct Region {
 };
 
 // The extent must fit the layout and its span the address space. Nothing past 2^32 rows or slices.
-std::optional<Region> strided_region(uint64_t address, Position origin, Extent extent,
-                                     Layout layout);
+inline std::optional<Region> strided_region(uint64_t address, Position origin, Extent extent,
+                                            Layout layout) {
+  const uint64_t base =
+      address + (origin.z * layout.slice_rows + origin.y) * layout.pitch + origin.x;
+  if (extent.height == layout.slice_rows) {
+    extent = {extent.width, extent.height * extent.depth, 1};
+  }
+  while (extent.height * extent.depth > 1 && (extent.height == 1 || extent.width == layout.pitch)) {
+    extent = {extent.width * extent.height, extent.depth, 1};
+    layout = {layout.pitch * layout.slice_rows, 0};
+  }
+  if (extent.depth == 1) layout.slice_rows = 0;
+  if (extent.height == 1) layout.pitch = 0;
+  if ((extent.height | extent.depth | layout.slice_rows) > UINT32_MAX) {
+    return std::nullopt;
+  }
+  return Region{base,
+                extent.width,
+                layout.pitch,
+                static_cast<uint32_t>(extent.height),
+                static_cast<uint32_t>(extent.depth),
+                static_cast<uint32_t>(layout.slice_rows)};
+}
 
 // An address that both regions hold: the lowest one in the first slice that has any. The time does
 // not depend on the number of rows.

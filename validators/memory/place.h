@@ -57,15 +57,18 @@ inline bool host_can_poll(const BlockRecord& block) {
 
 Place judge_memory(Check& check, const MemoryUse& use, Block block);
 
+// The common case, in which there is nothing to judge. `block` is the one at `address`.
+inline bool plainly_holds(Block block, uint64_t address, uint64_t span) {
+  constexpr uint16_t kSpecial = kReadOnly | kNoAccess | kHasSuballocations | kHasReadOnlyRanges;
+  return block && block->is_live() && span <= block->size - (address - block->base) &&
+         !block->has(kSpecial);
+}
+
 // Checks lifetime, bounds and rights.
 inline Place check_memory(Check& check, const MemoryUse& use) {
-  constexpr uint16_t kSpecial = kReadOnly | kNoAccess | kHasSuballocations | kHasReadOnlyRanges;
   const Block block = registry().find(use.address);
-  if (block && block->is_live() && use.span <= block->size - (use.address - block->base) &&
-      !block->has(kSpecial)) [[likely]] {
-    return {Place::Is::kTracked, block};
-  }
-  return judge_memory(check, use, block);
+  return plainly_holds(block, use.address, use.span) ? Place{Place::Is::kTracked, block}
+                                                     : judge_memory(check, use, block);
 }
 
 // For a range that a call names by a pointer and a count, such as one to prefetch.

@@ -7,11 +7,6 @@
 namespace hipcheck {
 namespace {
 
-bool repeats(const Access& later, const Access& earlier) {
-  return later.epoch.stream == earlier.epoch.stream && later.use == earlier.use &&
-         later.region == earlier.region;
-}
-
 struct Comparison {
   const Access& access;
   const Stream& stream;

@@ -30,6 +30,11 @@ struct Access {
   Use use;
 };
 
+inline bool repeats(const Access& later, const Access& earlier) {
+  return later.epoch.stream == earlier.epoch.stream && later.use == earlier.use &&
+         later.region == earlier.region;
+}
+
 struct Conflict {
   Access earlier;
   uint64_t shared_byte;
@@ -47,6 +52,22 @@ class alignas(64) History {
   // A new `owner` starts a new history.
   void add(uint32_t owner, const Access& access, const Stream& stream, const Ordering& ordering,
            std::vector<Conflict>& conflicts);
+  // Does the same and returns true if `access` repeats one that is kept, and all that are kept
+  // belong to its stream, so that there is nothing to compare. Otherwise it does nothing.
+  bool renew(uint32_t owner, const Access& access) {
+    const std::lock_guard hold(lock_);
+    if (owner != owner_ || lanes_) return false;
+    auto& [first, second] = few_;
+    const bool is_first = repeats(access, first);
+    if (!is_first && !repeats(access, second)) return false;
+    const Epoch other = (is_first ? second : first).epoch;
+    if (other.tick != 0 && other.stream != access.epoch.stream) return false;
+    Access& kept = is_first ? first : second;
+    kept.epoch = access.epoch;
+    kept.stack = access.stack;
+    kept.api = access.api;
+    return true;
+  }
   // For work that the runtime turned down.
   void retract(Epoch epoch);
   // Any one access that the host has not waited for.

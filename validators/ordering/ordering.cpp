@@ -77,7 +77,7 @@ void Ordering::follow(Stream& stream, const Clock& clock) const {
       [&](Epoch epoch) { return epoch.stream == stream.number || is_finished(epoch); });
 }
 
-void Ordering::follow_blocking_streams(Device& device, Stream& null) {
+[[gnu::noinline]] void Ordering::follow_blocking_streams(Device& device, Stream& null) {
   const std::lock_guard hold(device.lock);
   Clock progress;
   for (Stream* stream : device.unfollowed) {
@@ -90,7 +90,7 @@ void Ordering::follow_blocking_streams(Device& device, Stream& null) {
   device.has_unfollowed = false;
 }
 
-void Ordering::follow_null_stream(Stream& stream, Stream& null) {
+[[gnu::noinline]] void Ordering::follow_null_stream(Stream& stream, Stream& null) {
   const Epoch latest = null.epoch();
   Clock progress;
   if (!is_finished(latest)) add_progress_of(null, progress);
@@ -99,7 +99,7 @@ void Ordering::follow_null_stream(Stream& stream, Stream& null) {
   raise_to(stream.null_tick, latest.tick);
 }
 
-void Ordering::list_as_busy(Device& device, Stream& stream) {
+[[gnu::noinline]] void Ordering::list_as_busy(Device& device, Stream& stream) {
   const std::lock_guard hold(device.lock);
   if (!stream.awaits_device_wait) {
     device.unwaited.push_back(&stream);

@@ -11,10 +11,6 @@
 namespace hipcheck {
 namespace {
 
-struct Histories {
-  SegmentedArray<History> by_block;
-};
-
 History& history_of(Block block) { return per_process<Histories>().by_block.at(block.id()); }
 
 // Two addresses of the same memory share a history, as do the mappings that a copy may span.
@@ -31,8 +27,8 @@ Access access_of(const Touch& touch, Epoch epoch, const Origin& origin) {
   return access;
 }
 
-void report_race(Check& check, const Stream& stream, const Touch& touch, const Access& access,
-                 const Conflict& conflict) {
+[[gnu::noinline]] void report_race(Check& check, const Stream& stream, const Touch& touch,
+                                   const Access& access, const Conflict& conflict) {
   const Access& earlier = conflict.earlier;
   const Block block = owner_of(touch.block);
   const Rule rule = race_rule(earlier.use, access.use, conflict.order);
@@ -70,18 +66,15 @@ void report_race(Check& check, const Stream& stream, const Touch& touch, const A
   check.report(rule, weight.severity, describe_race, earlier.stack);
 }
 
-}  // namespace
-
-Epoch enqueue_work(Check& check, Stream& stream, std::span<const Touch> touches) {
-  Ordering& order = ordering();
-  if (!options().races) touches = {};
+// Unlocks the stream before it reports.
+[[gnu::noinline]] void add_and_report(Check& check, Stream& stream, std::span<const Touch> touches,
+                                      std::unique_lock<SpinLock>& hold) {
+  const Epoch epoch = stream.epoch();
   std::vector<Conflict> conflicts;
   std::vector<const Touch*> causes;
-  auto hold = order.enqueue(stream);
-  const Epoch epoch = stream.epoch();
   for (const Touch& touch : touches) {
     const Block owner = owner_of(touch.block);
-    history_of(owner).add(owner->serial, access_of(touch, epoch, check.origin), stream, order,
+    history_of(owner).add(owner->serial, access_of(touch, epoch, check.origin), stream, ordering(),
                           conflicts);
     if (conflicts.size() != causes.size()) causes.resize(conflicts.size(), &touch);
   }
@@ -89,6 +82,24 @@ Epoch enqueue_work(Check& check, Stream& stream, std::span<const Touch> touches)
   for (size_t i = 0; i < conflicts.size(); ++i) {
     report_race(check, stream, *causes[i], access_of(*causes[i], epoch, check.origin),
                 conflicts[i]);
+  }
+}
+
+}  // namespace
+
+[[gnu::flatten]] Epoch enqueue_work(Check& check, Stream& stream, std::span<const Touch> touches) {
+  Ordering& order = ordering();
+  if (!options().races) touches = {};
+  auto hold = order.enqueue(stream);
+  const Epoch epoch = stream.epoch();
+  // A loop's accesses repeat those of its last turn.
+  while (!touches.empty()) {
+    const Block owner = owner_of(touches.front().block);
+    if (!history_of(owner).renew(owner->serial, access_of(touches.front(), epoch, check.origin))) {
+      add_and_report(check, stream, touches, hold);
+      break;
+    }
+    touches = touches.subspan(1);
   }
   return epoch;
 }

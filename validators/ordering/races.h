@@ -19,6 +19,20 @@ struct Touch {
   const char* name;  // what the caller knows it as
 };
 
+struct Histories {
+  SegmentedArray<History> by_block;
+};
+
+// The first few thousand are likely to be in the cache.
+inline void prefetch_history(Block block) {
+  constexpr BlockId kCached = 4096;
+  if (block.id() < kCached) return;
+  const auto* history =
+      reinterpret_cast<const char*>(&per_process<Histories>().by_block[block.id()]);
+  __builtin_prefetch(history, 1);
+  __builtin_prefetch(history + sizeof(History) - 1, 1);
+}
+
 // Enqueues one piece of work, records what it touches, and reports what that races with.
 Epoch enqueue_work(Check& check, Stream& stream, std::span<const Touch> touches);
 // For work that the runtime then turned down.

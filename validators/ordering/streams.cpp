@@ -19,7 +19,7 @@ bool is_unseen(const Check& check, uint64_t handle) {
 
 }  // namespace
 
-Block add_stream(Check& check, uint64_t handle, StreamKind kind, int device) {
+[[gnu::noinline]] Block add_stream(Check& check, uint64_t handle, StreamKind kind, int device) {
   Stream& stream = ordering().create_stream(device, kind, handle);
   const Block block = registry().add(
       check.thread, check.origin, {.kind = BlockKind::kStream, .base = handle, .device = device});
@@ -29,7 +29,7 @@ Block add_stream(Check& check, uint64_t handle, StreamKind kind, int device) {
 
 Stream& stream_of(Block block) { return *per_process<Objects>().streams[block.id()]; }
 
-Stream* find_stream(Check& check, uint64_t handle, const char* name) {
+[[gnu::flatten]] Stream* find_stream(Check& check, uint64_t handle, const char* name) {
   Block block = require_handle(check, BlockKind::kStream, handle, name);
   if (!block) [[unlikely]] {
     if (!is_unseen(check, handle)) return nullptr;

@@ -24,11 +24,12 @@ class AddressIndex {
     const Slot* slots = gigabytes_[address >> kGigabyteBits].load(std::memory_order_acquire);
     if (!slots) return 0;
     uint32_t entry = slots[(address >> kSlotBits) % kSlotsPerGigabyte].load(kAcquire);
-    for (int bits = kSlotBits - kSplitBits; entry >= kIsNode; bits -= kSplitBits) {
-      if (bits < 0) return 0;  // a node that was recycled meanwhile
+#pragma GCC unroll 5
+    for (int bits = kSlotBits - kSplitBits; bits >= 0; bits -= kSplitBits) {
+      if (entry < kIsNode) return entry;
       entry = nodes_[entry - kIsNode].slots[(address >> bits) % kWays].load(kAcquire);
     }
-    return entry;
+    return entry < kIsNode ? entry : 0;  // or a node that was recycled meanwhile
   }
 
   // Gives the block's addresses to it. `displaced` hears of each live block that had some of them.

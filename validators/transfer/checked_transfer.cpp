@@ -10,13 +10,15 @@
 namespace hipcheck {
 namespace {
 
+// One end's part of a CheckedTransfer, which is filled in where it lies.
 struct CheckedEnd {
-  Place place;
-  std::optional<Region> region;
+  Place& place;
+  Region& region;
+  bool has_region = false;
 };
 
 // The extent in bytes, or nothing if that cannot be had.
-std::optional<Extent> byte_extent(Check& check, const Transfer& transfer) {
+[[gnu::noinline]] std::optional<Extent> byte_extent(Check& check, const Transfer& transfer) {
   uint64_t unit = transfer.unit;
   if (transfer.dst.is_array || transfer.src.is_array) [[unlikely]] {
     const auto element = check_array_elements(check, transfer);
@@ -32,41 +34,49 @@ std::optional<Extent> byte_extent(Check& check, const Transfer& transfer) {
   return std::nullopt;
 }
 
-[[gnu::always_inline]] inline CheckedEnd check_end(Check& check, const Transfer& transfer,
-                                                   const Endpoint& end, Extent extent) {
-  CheckedEnd checked;
+// `block` is the one at the end's address, if it is linear memory.
+[[gnu::always_inline]] inline void check_end(Check& check, const Transfer& transfer,
+                                             const Endpoint& end, const Extent& extent, Block block,
+                                             CheckedEnd& checked) {
+  const auto keep = [&](const std::optional<Region>& region) {
+    checked.has_region = region.has_value();
+    if (region) checked.region = *region;
+  };
   if (end.is_array) [[unlikely]] {
-    checked.region = check_array_region(check, transfer, end, extent);
-    if (checked.region) checked.place = {Place::Is::kTracked, registry().find_handle(end.address)};
-    return checked;
+    keep(check_array_region(check, transfer, end, extent));
+    if (checked.has_region)
+      checked.place = {Place::Is::kTracked, registry().find_handle(end.address)};
+    return;
   }
   uint64_t span = extent.width;
   if (transfer.is_1d() && end.origin.x == 0 && static_cast<int64_t>(span) > 0) {
-    checked.region = Region{end.address, span};
+    keep(Region{end.address, span});
   } else {
     const LinearEnd linear(transfer, end, extent);
-    const auto checked_span = linear.check_layout(check);
-    if (!checked_span) return checked;
-    span = *checked_span;
-    checked.region = strided_region(end.address, end.origin, extent, linear.layout);
+    span = linear.check_layout(check);
+    if (span == 0) return;
+    keep(strided_region(end.address, end.origin, extent, linear.layout));
+  }
+  if (plainly_holds(block, end.address, span)) [[likely]] {
+    checked.place = {Place::Is::kTracked, block};
+    return;
   }
   const auto explain = [&](Finding& finding) {
     LinearEnd(transfer, end, extent).explain_span(finding);
   };
   checked.place =
-      check_memory(check, {end.names->memory, end.address, span, &end == &transfer.dst, end.side,
-                           transfer.is_fill() ? Rule::kFillPastEnd : Rule::kCopyPastEnd, explain,
-                           checked.region ? &*checked.region : nullptr});
-  return checked;
+      judge_memory(check,
+                   {end.names->memory, end.address, span, &end == &transfer.dst, end.side,
+                    transfer.is_fill() ? Rule::kFillPastEnd : Rule::kCopyPastEnd, explain,
+                    checked.has_region ? &checked.region : nullptr},
+                   block);
 }
 
-void check_direction(Check& check, const Transfer& transfer, const Endpoint& end,
-                     const Place& place) {
-  const bool host_is_device = end.side == Side::kHost && place.is_device_only();
-  const bool device_is_host = end.side == Side::kDevice && place.is == Place::Is::kPageable;
-  if (!host_is_device && !device_is_host) [[likely]] {
-    return;
-  }
+// The end's memory is not on the side that the caller says.
+[[gnu::noinline]] void judge_direction(Check& check, const Transfer& transfer, const Endpoint& end,
+                                       const Place& place) {
+  const bool host_is_device = end.side == Side::kHost;
+  const bool device_is_host = !host_is_device;
   const char* name = end.names->memory;
   if (transfer.is_fill()) return require_hip_memory(check, place, name, end.address);
   if (end.is_array ||
@@ -90,22 +100,29 @@ void check_direction(Check& check, const Transfer& transfer, const Endpoint& end
                });
 }
 
-void check_overlap(Check& check, const Transfer& transfer, const CheckedEnd& dst,
-                   const CheckedEnd& src) {
-  if (!dst.region || !src.region || dst.place.block != src.place.block) return;
-  const auto shared = shared_byte(*dst.region, *src.region);
+[[gnu::always_inline]] inline void check_direction(Check& check, const Transfer& transfer,
+                                                   const Endpoint& end, const Place& place) {
+  if ((end.side == Side::kHost && place.is_device_only()) ||
+      (end.side == Side::kDevice && place.is == Place::Is::kPageable)) [[unlikely]] {
+    judge_direction(check, transfer, end, place);
+  }
+}
+
+[[gnu::noinline]] void check_overlap(Check& check, const Transfer& transfer, CheckedEnd dst,
+                                     CheckedEnd src) {
+  const auto shared = shared_byte(dst.region, src.region);
   if (!shared) return;
-  const bool same = *dst.region == *src.region;
+  const bool same = dst.region == src.region;
   check.report(same ? Rule::kCopyOntoItself : Rule::kCopyOverlap, [&](Finding& finding) {
     const char *to = transfer.dst.names->memory, *from = transfer.src.names->memory;
-    const uint64_t dst_base = dst.region->base, src_base = src.region->base;
+    const uint64_t dst_base = dst.region.base, src_base = src.region.base;
     finding.message =
-        same ? fmt::format("{} and {} are the same {}", to, from, bytes_text(dst.region->bytes()))
+        same ? fmt::format("{} and {} are the same {}", to, from, bytes_text(dst.region.bytes()))
              : fmt::format("{} and {} overlap, so the result is undefined", to, from);
     if (!same) {
       finding.details.push_back(
           {"copies",
-           fmt::format("{} to a place {} {}", bytes_text(dst.region->bytes()),
+           fmt::format("{} to a place {} {}", bytes_text(dst.region.bytes()),
                        bytes_text(std::max(dst_base, src_base) - std::min(dst_base, src_base)),
                        dst_base < src_base ? "earlier" : "later")});
       finding.details.push_back(
@@ -120,29 +137,45 @@ void check_overlap(Check& check, const Transfer& transfer, const CheckedEnd& dst
 
 }  // namespace
 
-CheckedTransfer::CheckedTransfer(Check& check, const Transfer& transfer) {
+[[gnu::flatten]] CheckedTransfer::CheckedTransfer(Check& check, const Transfer& transfer) {
   if (transfer.extent.empty()) return;
-  const auto extent = byte_extent(check, transfer);
-  if (!extent) return;
-  const auto add_touch = [&](const Endpoint& end, const CheckedEnd& checked, Use use) {
-    if (!checked.place.block || !checked.region) return;
-    touches_[touch_count_++] = {checked.place.block, *checked.region, use, end.names->memory};
-  };
-
-  const CheckedEnd dst = check_end(check, transfer, transfer.dst, *extent);
-  dst_ = dst.place;
-  check_direction(check, transfer, transfer.dst, dst_);
-  sound_ = dst_.is != Place::Is::kFaulty;
-  add_touch(transfer.dst, dst, Use::kWrite);
-  if (!transfer.is_fill()) {
-    const CheckedEnd src = check_end(check, transfer, transfer.src, *extent);
-    src_ = src.place;
-    check_direction(check, transfer, transfer.src, src_);
-    sound_ &= src_.is != Place::Is::kFaulty;
-    add_touch(transfer.src, src, Use::kRead);
-    if (sound_) check_overlap(check, transfer, dst, src);
+  const Extent* extent = &transfer.extent;
+  std::optional<Extent> in_bytes;
+  if (transfer.unit != 1 || transfer.dst.is_array || transfer.src.is_array) {
+    in_bytes = byte_extent(check, transfer);
+    if (!in_bytes) return;
+    extent = &*in_bytes;
   }
-  if (!sound_) touch_count_ = 0;
+  // Among many blocks all of these miss the cache, so they are asked for together.
+  const Registry& blocks = registry();
+  const Block dst_block = blocks.find(transfer.dst.address);
+  const Block src_block = transfer.is_fill() ? Block() : blocks.find(transfer.src.address);
+  prefetch_history(dst_block);
+  prefetch_history(src_block);
+
+  const auto check_one = [&](const Endpoint& end, Block block, Use use, Place& place,
+                             Touch& touch) {
+    CheckedEnd checked{place, touch.region};
+    check_end(check, transfer, end, *extent, block, checked);
+    check_direction(check, transfer, end, place);
+    touch.block = checked.has_region ? place.block : Block();
+    touch.use = use;
+    touch.name = end.names->memory;
+    return checked;
+  };
+  auto& [written, read] = touches_;
+  const CheckedEnd dst = check_one(transfer.dst, dst_block, Use::kWrite, dst_, written);
+  sound_ = dst_.is != Place::Is::kFaulty;
+  if (!transfer.is_fill()) {
+    const CheckedEnd src = check_one(transfer.src, src_block, Use::kRead, src_, read);
+    sound_ &= src_.is != Place::Is::kFaulty;
+    if (dst_.block == src_.block && sound_ && dst.has_region && src.has_region) {
+      check_overlap(check, transfer, dst, src);
+    }
+  }
+  if (!sound_) return;
+  first_touch_ = written.block ? 0 : 1;
+  end_touch_ = read.block ? 2 : 1;
 }
 
 void explain_refused_kind(Check& check, const Transfer& transfer) {

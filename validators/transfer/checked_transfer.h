@@ -15,7 +15,9 @@ class CheckedTransfer {
   // False if it is empty, or so wrong that what it will touch is not known.
   bool is_sound() const { return sound_; }
   // Of the tracked memory that it touches.
-  std::span<const Touch> touches() const { return {touches_.data(), touch_count_}; }
+  std::span<const Touch> touches() const {
+    return {touches_.data() + first_touch_, touches_.data() + end_touch_};
+  }
   const Place& dst() const { return dst_; }
   const Place& src() const { return src_; }
 
@@ -23,8 +25,9 @@ class CheckedTransfer {
   Place dst_;
   Place src_;
   bool sound_ = false;
-  size_t touch_count_ = 0;
-  std::array<Touch, 2> touches_;
+  uint8_t first_touch_ = 0;
+  uint8_t end_touch_ = 0;
+  std::array<Touch, 2> touches_;  // of dst and src
 };
 
 // After the runtime has refused a transfer in which the checks above found nothing: the faults

@@ -93,14 +93,14 @@ void LinearEnd::report_slice(Check& check, Severity severity) const {
   });
 }
 
-std::optional<uint64_t> LinearEnd::check_layout(Check& check) const {
+uint64_t LinearEnd::check_layout(Check& check) const {
   if (end.names->pitch) {
     // The runtime has no use for the pitch of a fill of one row.
     const bool pitch_matters = extent.height > 1 || extent.depth > 1 || !transfer.is_fill();
     if ((layout.pitch < extent.width && pitch_matters) ||
         (end.layout.pitch == 0 && transfer.rejects_zero_pitch)) {
       report_pitch(check);
-      return std::nullopt;
+      return 0;
     }
     if (end.origin.x > layout.pitch - extent.width && extent.height > 1 && end.layout.pitch != 0) {
       report_layout(check, Rule::kRowExceedsPitch, Severity::kWarning, [&] {
@@ -114,17 +114,17 @@ std::optional<uint64_t> LinearEnd::check_layout(Check& check) const {
       !fits(end.origin.y, extent.height, layout.slice_rows)) {
     const bool slices_overlap = extent.height > layout.slice_rows;
     report_slice(check, slices_overlap ? Severity::kError : Severity::kWarning);
-    if (slices_overlap) return std::nullopt;
+    if (slices_overlap) return 0;
   }
   const auto span = span_of(end.origin, extent, layout);
   if (span && *span <= std::numeric_limits<int64_t>::max() && end.address + *span >= *span) {
-    return span;
+    return *span;
   }
-  if (span && *span <= std::numeric_limits<uint32_t>::max()) return span;  // the pointer's fault
+  if (span && *span <= std::numeric_limits<uint32_t>::max()) return *span;  // the pointer's fault
   report_layout(check, Rule::kSizeOverflow, Severity::kError, [&] {
     return fmt::format("the range of {} is larger than any memory", end.names->memory);
   });
-  return std::nullopt;
+  return 0;
 }
 
 void LinearEnd::explain_refusal(Check& check) const {

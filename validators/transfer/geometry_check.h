@@ -1,6 +1,5 @@
 // The checks on one end of a transfer that need only its numbers.
 #pragma once
-#include <optional>
 #include <string>
 
 #include "validators/transfer/transfer.h"
@@ -22,8 +21,8 @@ struct LinearEnd {
                // A slice is pitch x rows bytes, and packed if either is 0.
                end.layout.pitch && end.layout.slice_rows ? end.layout.slice_rows : extent.height} {}
 
-  // Its span, or nothing if the numbers are impossible, which is reported.
-  std::optional<uint64_t> check_layout(Check& check) const;
+  // Its span, or 0 if the numbers are impossible, which is reported.
+  uint64_t check_layout(Check& check) const;
   // For what the runtime refuses though the transfer could be done.
   void explain_refusal(Check& check) const;
   // Adds the arithmetic of the span, and the allocation's own pitch if that is another.

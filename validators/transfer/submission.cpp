@@ -139,8 +139,8 @@ void complete_transfer(Check& check, const Transfer& transfer, const CheckedTran
   }
 }
 
-void submit_transfer(Check& check, const Transfer& transfer, Stream* stream, Blocking blocking,
-                     FunctionRef<bool()> forward) {
+[[gnu::flatten]] void submit_transfer(Check& check, const Transfer& transfer, Stream* stream,
+                                      Blocking blocking, FunctionRef<bool()> forward) {
   if (stream && stream->is_capturing()) [[unlikely]] {
     return capture_transfer(check, transfer, *stream, blocking, forward);
   }
