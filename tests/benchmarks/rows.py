@@ -6,12 +6,12 @@ import subprocess
 import tempfile
 import time
 
-from workers import (BARE, CHECKED, DEEP, HIP_LOG, LOGGED, SANITIZED, TRACKED, Job, Worker,
-                     interleave, resident_bytes)
+from workers import (BARE, BATCH_NS, CHECKED, DEEP, HIP_LOG, LOGGED, SANITIZED, TRACKED, Job,
+                     Worker, interleave, resident_bytes)
 
 MILLION = 1_000_000
 MOST_SCALING = 1.5
-LONG_BATCH_NS = 20e6
+LONG_BATCH_NS = 20e6  # for work that varies, or whose data takes long to get back into the cache
 BOTH = (CHECKED, LOGGED)
 
 
@@ -43,10 +43,10 @@ def ratio(first, second):
     return statistics.median(map(operator.truediv, first, second))
 
 
-def per_call(workload, budget, has_streams=True):
+def per_call(workload, budget, has_streams=True, batch_ns=BATCH_NS):
     shapes = [{}, {"threads": 2}] + [{"streams": 64}] * has_streams
     jobs = [Job(workload, tool, **shape) for shape in shapes for tool in (BARE, *BOTH)]
-    times = interleave([Job("malloc", BARE), Job("malloc", TRACKED), *jobs])
+    times = interleave([Job("malloc", BARE), Job("malloc", TRACKED), *jobs], batch_ns)
 
     def added(name, tool, **shape):
         return difference(times[Job(name, tool, **shape)], times[Job(name, BARE, **shape)])

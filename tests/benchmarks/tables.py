@@ -19,8 +19,10 @@ PER_CALL = [
     ("copy-3d", "3D copy, 32 slices of 30 rows", per_call, "copy-3d", 0.4),
     ("launch", "Launch with four pointers", per_call, "launch", 0.5),
     ("malloc", "`malloc` + `free`, hot loop", per_call, "malloc", 0.1, False),
-    ("churn", "`malloc` + `free`, random among 100,000", per_call, "churn", 0.2, False),
-    ("million", "Copy between random blocks of 1,000,000", per_call, "million", 2),
+    ("churn", "`malloc` + `free`, random among 100,000",
+     per_call, "churn", 0.2, False, rows.LONG_BATCH_NS),
+    ("million", "Copy between random blocks of 1,000,000",
+     per_call, "million", 2, True, rows.LONG_BATCH_NS),
     ("paths", "Async copy, 4,096 call paths", per_call, "copy-4096-paths", None),
 ]
 

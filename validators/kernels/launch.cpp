@@ -20,7 +20,7 @@ namespace {
 // HIP's memory is mapped high, so smaller words in a struct are sizes and indexes.
 constexpr uint64_t kLowestAddressInStruct = uint64_t{1} << 32;
 
-void report_short_buffer(Check& check, const Kernel& kernel, uint64_t bytes) {
+[[gnu::noinline]] void report_short_buffer(Check& check, const Kernel& kernel, uint64_t bytes) {
   check.report(Rule::kInvalidValue, Severity::kWarning, [&](Finding& finding) {
     finding.message =
         fmt::format("the argument buffer is given as {}, but {} needs {}", bytes_text(bytes),
@@ -74,8 +74,8 @@ void record_launch(Check& check, const Launch& launch, Epoch epoch) {
   }
 }
 
-void submit_launch(Check& check, const KernelCall& call, Stream* stream,
-                   FunctionRef<bool()> forward) {
+[[gnu::flatten]] void submit_launch(Check& check, const KernelCall& call, Stream* stream,
+                                    FunctionRef<bool()> forward) {
   LaunchLog& log = launch_log_of(check.thread);
   auto& [launch, touches] = log.scratch;
   decode_launch(check, call, stream ? stream->device : check.device(), launch);

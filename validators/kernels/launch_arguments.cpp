@@ -130,8 +130,8 @@ bool check_pageable(Check& check, const Argument& argument) {
 
 }  // namespace
 
-void check_launch_arguments(Check& check, const Launch& launch, int device,
-                            std::vector<Touch>& touches) {
+[[gnu::flatten]] void check_launch_arguments(Check& check, const Launch& launch, int device,
+                                             std::vector<Touch>& touches) {
   const Registry& blocks = registry();
   uint64_t previous_end = 0;
   Use previous_use{};

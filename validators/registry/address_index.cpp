@@ -141,12 +141,12 @@ bool AddressIndex::clear(const Cell& cell, Span span, Matches matches) {
   return true;
 }
 
-void AddressIndex::insert(BlockId id, Displaced displaced) {
+[[gnu::flatten]] void AddressIndex::insert(BlockId id, Displaced displaced) {
   const Span span = span_of(id);
   for_each_megabyte(span, true, [&](const Cell& cell) { paint(cell, span, id, displaced); });
 }
 
-void AddressIndex::erase(BlockId id) {
+[[gnu::flatten]] void AddressIndex::erase(BlockId id) {
   const Span span = span_of(id);
   for_each_megabyte(span, false, [&](const Cell& cell) {
     clear(cell, span, [id](BlockId found) { return found == id; });

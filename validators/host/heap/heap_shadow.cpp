@@ -89,6 +89,7 @@ std::optional<HeapBlock> HeapShadow::live_block_at(uintptr_t base) const {
 
 std::optional<HeapBlock> HeapShadow::live_block_holding(uintptr_t address) const {
   if (!can_know(address)) return std::nullopt;
+  if (auto block = live_block_at(address)) return block;  // the usual case, and no search
   uintptr_t floor = 0;  // no block that holds the address starts below another live one
   for (int level = kSmallShift; level <= top_level(); level += kLevelStep) {
     auto block = search(level, address, std::max(floor, reach_below(address, level)), kLiveBlock);
