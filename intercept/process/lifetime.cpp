@@ -11,6 +11,7 @@
 
 #include "intercept/host/heap_hooks.h"
 #include "intercept/process/private_heap.h"
+#include "intercept/routes/coverage.h"
 #include "intercept/runtime/entry_points.h"
 #include "intercept/runtime/runtime.h"
 #include "intercept/stack/capture.h"
@@ -110,6 +111,7 @@ void ensure_run() {
   _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
   begin_run(kApiNames);
   running_process = getpid();
+  remark_on_coverage();
   if (no_unwinder) add_remark(std::string("stacks have one frame only: ") + no_unwinder);
 }
 

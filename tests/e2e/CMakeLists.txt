@@ -14,3 +14,4 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_dependencies(e2e_rule_coverage scenarios)
+add_dependencies(e2e_entry_points scenarios programs_routes)
