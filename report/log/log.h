@@ -35,7 +35,7 @@ uint32_t now_ms();
 // One thread's share of the record of device memory over time.
 class UsageMeter {
  public:
-  void add(int64_t bytes);
+  void add(int64_t bytes, uint32_t now = now_ms());
   // When the thread or the run ends.
   void flush();
 

@@ -40,8 +40,7 @@ uint32_t now_ms() {
   return start == 0 ? 0 : coarse_ms() - start;
 }
 
-void UsageMeter::add(int64_t bytes) {
-  const uint32_t now = now_ms();
+void UsageMeter::add(int64_t bytes, uint32_t now) {
   const bool ticked = now != since_ms_;
   if (ticked) [[unlikely]] {
     flush();

@@ -7,8 +7,9 @@ namespace hipcheck {
 
 // One piece of work: the tick-th on a stream. Tick 0 is before all work.
 struct Epoch {
-  uint64_t tick : 44 = 0;
-  uint64_t stream : 20 = 0;
+  static constexpr int kTickBits = 44;
+  uint64_t tick : kTickBits = 0;
+  uint64_t stream : 64 - kTickBits = 0;
 
   bool operator==(const Epoch&) const = default;
 };

@@ -3,6 +3,7 @@
 #pragma once
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -42,7 +43,11 @@ struct alignas(64) Stream {
   alignas(64) std::atomic<uint64_t> finished{0};  // ticks up to this were waited for
   std::atomic<uint64_t> drained{0};               // the same, if only incidentally
 
-  Epoch epoch() const { return {tick.load(std::memory_order_relaxed), number}; }
+  // Made as one word: copying one whose fields were just stored apart stalls the processor.
+  Epoch epoch() const {
+    return std::bit_cast<Epoch>(tick.load(std::memory_order_relaxed) |
+                                uint64_t{number} << Epoch::kTickBits);
+  }
   bool is_capturing() const { return capture.load(std::memory_order_acquire) != 0; }
   void mark(Hidden work) {
     latest[static_cast<size_t>(work)].store(epoch().tick, std::memory_order_relaxed);

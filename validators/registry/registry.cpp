@@ -99,7 +99,9 @@ void Registry::complete_release(ThreadState& thread, Block block) {
   if (block->has(kHasSuballocations | kHasReadOnlyRanges)) [[unlikely]] {
     end_annotations(thread, block);
   }
-  if (is_device_storage(block->kind)) thread.usage.add(-static_cast<int64_t>(block->size));
+  if (is_device_storage(block->kind)) {
+    thread.usage.add(-static_cast<int64_t>(block->size), block->freed_ms);
+  }
   const Space space = space_of(block->kind);
   auto& [ring, oldest] = thread.registry.freed[static_cast<size_t>(space)];
   if (ring.size() < RegistryCache::kFreedBlocksKept) return ring.push_back(block.id());
