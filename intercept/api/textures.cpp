@@ -34,7 +34,7 @@ Block check_rows(Call& call, Address address, Extent elements, uint32_t element,
   if (!span) return {};
   const auto explain = [&](Finding& finding) { rows.explain_span(finding); };
   const Place place = check_memory(
-      call, {kMemory.memory, address, *span, false, Side::kDevice, Rule::kRangePastEnd, explain});
+      call, {kMemory.memory, address, span, false, Side::kDevice, Rule::kRangePastEnd, explain});
   require_hip_memory(call, place, kMemory.memory, address);
   return place.block;
 }
