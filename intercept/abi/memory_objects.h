@@ -64,6 +64,8 @@ struct ExternalMipmapDesc {
 
 inline constexpr unsigned kAttachGlobal = 1, kAttachHost = 2, kAttachSingle = 4;
 inline constexpr int kPointerAttributeSyncMemops = 6;
+inline constexpr int kPointerAttributeRangeStart = 11;
+inline constexpr int kPointerAttributeRangeSize = 12;
 
 // The last of each enumeration's first run of values, and the start of AMD's own.
 inline constexpr int kLastAdvice = 6, kLastRangeAttribute = 4, kLastPoolAttribute = 8;

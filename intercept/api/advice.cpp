@@ -3,6 +3,8 @@
 
 #include "intercept/call/export.h"
 #include "intercept/decode/lists.h"
+#include "intercept/deep/disguise.h"
+#include "validators/deep/guards.h"
 #include "validators/memory/place.h"
 #include "validators/registry/block_text.h"
 #include "validators/transfer/submission.h"
@@ -163,37 +165,61 @@ void get_range_attributes(Call& call, void* const* data, const uint64_t* size_li
   for (size_t i = 0; i < attributes.size(); ++i) blame_range_query(call, attributes[i], sizes[i]);
 }
 
-void probe_pointer(Call& call, void* result, Address) {
+void expect_answer(Call& call, const void* result) {
   call.require_pointer(result, "the result pointer");
   call.is_probe();
 }
 
-void probe_attribute(Call& call, void* result, int, Address address) {
-  probe_pointer(call, result, address);
+void probe_pointer(Call& call, void* result, Address address) {
+  expect_answer(call, result);
+  call.forward_with(result, address_to_query(address));
 }
 
-void probe_attributes(Call& call, unsigned count, const int* attributes, void* const* data,
+void correct_attribute(int attribute, void* result, Address address) {
+  if (attribute == hip::kPointerAttributeRangeStart) {
+    correct_range<uint64_t>(address, static_cast<Address*>(result), nullptr);
+  } else if (attribute == hip::kPointerAttributeRangeSize) {
+    // Most runtimes write only the low 32 bits.
+    correct_range(address, nullptr, static_cast<uint32_t*>(result));
+  }
+}
+
+void probe_attribute(Call& call, void* result, int attribute, Address address) {
+  expect_answer(call, result);
+  if (call.forward_with(result, attribute, address_to_query(address))) {
+    correct_attribute(attribute, result, address);
+  }
+}
+
+void probe_attributes(Call& call, unsigned count, const int* attribute_list, void* const* data,
                       Address address) {
-  read_list(call, attributes, count, "attributes");
+  const auto attributes = read_list(call, attribute_list, count, "attributes");
   require_results(call, data, count);
-  call.forward();
+  if (call.forward_with(count, attribute_list, data, address_to_query(address)) && data) {
+    for (size_t i = 0; i < attributes.size(); ++i)
+      correct_attribute(attributes[i], data[i], address);
+  }
   call.blame(count == 0 && address != 0, "numAttributes", 0, "must be positive");
   call.is_probe();
 }
 
-void probe_size(Call& call, Address address, void* size) { probe_pointer(call, size, address); }
+void probe_size(Call& call, Address address, uint64_t* size) {
+  expect_answer(call, size);
+  if (call.forward_with(address_to_query(address), size)) correct_range(address, nullptr, size);
+}
 
 // CUDA makes both results optional. HIP 5 and 6 write through them.
-void probe_range(Call& call, void* base, void* size, Address) {
+void probe_range(Call& call, Address* base, uint64_t* size, Address address) {
   if (call.runtime.version() < 700) {
     call.require_pointer(base, "pbase");
     call.require_pointer(size, "psize");
   }
   call.is_probe();
+  if (call.forward_with(base, size, address_to_query(address))) correct_range(address, base, size);
 }
 
-void get_free_memory(Call& call, void* free, void* total) {
-  call.forward();
+void get_free_memory(Call& call, uint64_t* free, void* total) {
+  if (call.forward() && free && options().deep) *free += guards().quarantined_bytes(call.device());
   call.blame_null(free, "free");
   call.blame_null(total, "total");
 }

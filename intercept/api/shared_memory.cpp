@@ -2,6 +2,7 @@
 #include "intercept/abi/memory_objects.h"
 #include "intercept/call/export.h"
 #include "intercept/decode/objects.h"
+#include "intercept/deep/disguise.h"
 #include "intercept/runtime/last_error.h"
 #include "validators/memory/place.h"
 #include "validators/registry/references.h"
@@ -24,6 +25,11 @@ void export_memory(Call& call, void* result, Address address) {
   export_range(call, result, address, 1);
 }
 
+void export_handle(Call& call, hip::IpcMemHandle* handle, Address address) {
+  export_memory(call, handle, address);
+  if (call.status() == hip::kSuccess && handle) add_redzones_to_handle(address, handle);
+}
+
 void export_address_range(Call& call, void* result, Address address, uint64_t size, int, uint64_t) {
   // The size must be whole pages, so it may end anywhere in the last page of the memory.
   export_range(call, result, address,
@@ -32,28 +38,31 @@ void export_address_range(Call& call, void* result, Address address, uint64_t si
 }
 
 // Only the runtime knows how much the other process shared.
-void import_memory(Call& call, const Address* result, BlockKind kind) {
+void import_memory(Call& call, Address* result, BlockKind kind,
+                   const hip::IpcMemHandle& handle = {}) {
   call.require_pointer(result, "devPtr");
   if (!call.forward() || !result) return;
+  AddressRange opened{};
+  if (OwnCalls()(Api::hipMemGetAddressRange, &opened.base, &opened.size, *result) != hip::kSuccess)
+    return;
+  const AddressRange shared = without_redzones(opened, &handle);
+  // From 6.0 the runtime answers with the start of all that it allocated.
+  if (*result == opened.base) *result = shared.base;
+  if (!shared.contains(*result)) return;
   const Block open = registry().find(*result);
   if (open && open->is_live() && open->base == *result && open->kind == BlockKind::kIpc) {
     return add_reference(open);
   }
-  Address base = 0;
-  uint64_t size = 0;
-  if (OwnCalls()(Api::hipMemGetAddressRange, &base, &size, *result) != hip::kSuccess ||
-      *result - base >= size) {
-    return;
-  }
-  size -= *result - base;
+  const uint64_t size = shared.end() - *result;
+  const uint16_t flags = shared.size == opened.size ? kShared : kShared | kGuarded;
   call.note(CallRecord::Shape::kAllocate, *result, 0, size);
   registry().add(
       call.thread, call.origin,
-      {.kind = kind, .base = *result, .size = size, .device = call.device(), .flags = kShared});
+      {.kind = kind, .base = *result, .size = size, .device = call.device(), .flags = flags});
 }
 
-void open_memory(Call& call, Address* result, hip::IpcMemHandle, unsigned flags) {
-  import_memory(call, result, BlockKind::kIpc);
+void open_memory(Call& call, Address* result, hip::IpcMemHandle handle, unsigned flags) {
+  import_memory(call, result, BlockKind::kIpc, handle);
   call.blame(
       flags != hip::kIpcLazyEnablePeerAccess && (flags != 0 || call.runtime.version() >= 600),
       "flags", flags, "is not hipIpcMemLazyEnablePeerAccess");

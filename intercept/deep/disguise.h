@@ -2,7 +2,7 @@
 // asked for.
 #pragma once
 #include "intercept/abi/basics.h"
-#include "validators/host/host_memory.h"
+#include "validators/host/address_range.h"
 #include "validators/registry/registry.h"
 
 namespace hipcheck {

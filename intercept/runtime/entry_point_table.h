@@ -169,7 +169,7 @@
   X(hipMemMapArrayAsync, Tracked, map_arrays)
 
 #define HIPCHECK_SHARED_MEMORY_ENTRY_POINTS(X) \
-  X(hipIpcGetMemHandle, Checked, export_memory) \
+  X(hipIpcGetMemHandle, Checked, export_handle) \
   X(hipMemPoolExportPointer, Checked, export_memory) \
   X(hipMemGetHandleForAddressRange, Checked, export_address_range) \
   X(hipIpcOpenMemHandle, Checked, open_memory) \

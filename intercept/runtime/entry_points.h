@@ -10,14 +10,13 @@
 namespace hipcheck {
 
 // The macros of hipcheck.h, in the order of their requests.
-#define HIPCHECK_ANNOTATIONS(X)                                             \
-  X(HIPCHECK_POOL_CREATE)                                                   \
-  X(HIPCHECK_POOL_DESTROY)                                                  \
-  X(HIPCHECK_POOL_ALLOC)                                                    \
-  X(HIPCHECK_POOL_FREE)                                                     \
-  X(HIPCHECK_MARK_READ_ONLY)                                                \
-  X(HIPCHECK_MARK_WRITABLE) X(HIPCHECK_NAME_BUFFER) X(HIPCHECK_IGNORE_LEAK) \
-      X(HIPCHECK_CHECK_LEAKS)
+#define HIPCHECK_ANNOTATIONS(X) \
+  X(HIPCHECK_POOL_CREATE)       \
+  X(HIPCHECK_POOL_DESTROY)      \
+  X(HIPCHECK_POOL_ALLOC)        \
+  X(HIPCHECK_POOL_FREE)         \
+  X(HIPCHECK_MARK_READ_ONLY)    \
+  X(HIPCHECK_MARK_WRITABLE) X(HIPCHECK_NAME_BUFFER) X(HIPCHECK_IGNORE_LEAK) X(HIPCHECK_CHECK_LEAKS)
 
 // NOLINTBEGIN(readability-identifier-naming): the symbols' own names
 enum class Api : ApiId {

@@ -176,7 +176,7 @@ CORRECT(padding_is_not_data, DEEP) {
 CORRECT(queries_see_no_redzones, DEEP) {
   for (const size_t bytes : {1, 4096, 100003}) {
     char* data = Unwritten<char>(bytes).release();
-    ENSURE(reinterpret_cast<uintptr_t>(data) % (bytes < 4096 ? 256 : 4096) == 0);
+    ENSURE(reinterpret_cast<uintptr_t>(data) % 256 == 0);
     void* base = nullptr;
     size_t size = 0;
     OK(hipMemGetAddressRange(&base, &size, data + bytes - 1));

@@ -11,5 +11,5 @@ endfunction()
 
 add_null_runtime(null_hip 0 HIP_VERSION)
 if(${newest}_major GREATER_EQUAL 6)
-  add_null_runtime(null_hip7 7 70100000 hip7.cpp lookup.cpp objects.cpp)
+  add_null_runtime(null_hip7 7 70100000 hip7.cpp libraries.cpp lookup.cpp objects.cpp)
 endif()
