@@ -113,8 +113,10 @@ bool Call::is_unexplained() const {
 }
 
 bool Call::may_blame(Rule rule) const {
-  const bool is_too_much = rule == Rule::kSizeOverflow && status() == hip::kErrorOutOfMemory;
-  return (is_too_much || !is_circumstantial(status())) && is_unexplained();
+  // A size that the runtime cannot use is also answered with "out of memory".
+  const bool is_bad_size = (rule == Rule::kSizeOverflow || rule == Rule::kMisaligned) &&
+                           status() == hip::kErrorOutOfMemory;
+  return (is_bad_size || !is_circumstantial(status())) && is_unexplained();
 }
 
 void Call::report_value(Rule rule, Severity severity, const char* name, uint64_t value,

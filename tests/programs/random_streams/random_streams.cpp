@@ -161,7 +161,11 @@ class Program {
       must(hipMemcpy2DAsync(to.pointer, to.pitch, from.pointer, from.pitch, width * kCell, rows,
                             hipMemcpyDeviceToDevice, stream.handle));
     }
+    // The device memory is all device 0's, whose null stream runs the other device's copies.
+    Stream& owner = streams_[4];
+    if (stream.device != owner.device) stream.past |= enqueue(owner);
     touch(stream, from.cells, to.cells);
+    if (stream.device != owner.device) owner.past |= stream.past;
     if (blocks) finished_ |= stream.past;
   }
 
