@@ -130,7 +130,7 @@ BUG(copy_into_redzone_is_still_refused, "copy-past-end", DEEP, alone()) {
 BUG(half_never_written, "uninitialized-read", DEEP, alone(), says("512 bytes"), says("byte 512")) {
   const auto data = RELATED("allocated", Unwritten<int>(256));
   const HostBuffer<int> host(256);
-  store<<<1, 1>>>(data, 0, buggy ? 128 : 256);
+  RELATED("launched", store<<<1, 1>>>(data, 0, buggy ? 128 : 256));
   FLAGGED(hipMemcpy(host, data, 1024, hipMemcpyDeviceToHost));
 }
 

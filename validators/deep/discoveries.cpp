@@ -20,13 +20,15 @@ std::string what_was_written(const Damage& damage, const BlockRecord& block) {
                      describe(block));
 }
 
+Related launch_of(const Suspect& suspect) {
+  return {"launched", suspect.origin.api, suspect.origin.stack,
+          std::string(text_of(suspect.kernel->name))};
+}
+
 void add_suspects(Finding& finding, const std::vector<Suspect>& suspects) {
   for (const Suspect& suspect : suspects) {
     finding.details.push_back({"suspect", describe_passing(*suspect.carrier) + " points there"});
-    if (&suspect != &suspects.front()) {
-      finding.related.push_back({"launched", suspect.origin.api, suspect.origin.stack,
-                                 std::string(text_of(suspect.kernel->name))});
-    }
+    if (&suspect != &suspects.front()) finding.related.push_back(launch_of(suspect));
     if (suspect.node_stack)
       finding.related.push_back({"made", 0, suspect.node_stack, "graph node"});
   }
@@ -69,6 +71,7 @@ void report_unwritten(const UnwrittenRead& read, const BlockRecord& block) {
     }
     finding.details.push_back(
         {"copies", fmt::format("{} from {}", bytes_text(read.bytes), describe(block))});
+    for (const Suspect& writer : read.writers) finding.related.push_back(launch_of(writer));
     add_provenance(finding, block);
   };
   report({Rule::kUninitializedRead, Severity::kWarning, read.origin.api, read.origin.stack,

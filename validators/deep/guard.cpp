@@ -11,6 +11,7 @@ namespace {
 constexpr uint32_t kEveryByte = 0x01010101;
 constexpr uint64_t kFreedBytesWatched = 4096;
 constexpr size_t kSuspectsKept = 8;
+constexpr size_t kWritersKept = 4;
 constexpr size_t kReadbacksKept = 32;
 constexpr uint64_t kWord = sizeof(uint32_t);
 
@@ -47,10 +48,15 @@ void Guard::arm_zone(DeviceBytes& memory, const Zone& zone) {
 
 void Guard::add_suspect(const Suspect& suspect, Epoch epoch) {
   last_launch_ = epoch;
-  const auto same = std::ranges::find_if(suspects_, [&](const Suspect& earlier) {
+  const auto is_same = [&](const Suspect& earlier) {
     return earlier.kernel == suspect.kernel && earlier.origin.stack == suspect.origin.stack &&
            earlier.node_stack == suspect.node_stack;
-  });
+  };
+  if (!suspect.carrier->read_only && writers_.size() < kWritersKept &&
+      std::ranges::none_of(writers_, is_same)) {
+    writers_.push_back(suspect);
+  }
+  const auto same = std::ranges::find_if(suspects_, is_same);
   if (same != suspects_.end()) {
     if (same->carrier->read_only) *same = suspect;
     return;
@@ -136,7 +142,7 @@ void Guard::inspect_readback(DeviceBytes& memory, const Readback& readback,
     }
   }
   if (scan.found_unwritten() || (readback.is_first && scan.found_sums())) {
-    found.reads.push_back({block, readback.origin, region.bytes(), scan});
+    found.reads.push_back({block, readback.origin, region.bytes(), scan, writers_});
   }
 }
 

@@ -58,6 +58,7 @@ struct UnwrittenRead {
   Origin origin;
   uint64_t bytes;
   PoisonScan scan;
+  std::vector<Suspect> writers;
 };
 
 // Gathered under a lock, and reported after it.
@@ -113,6 +114,7 @@ class Guard {
   uint8_t canary_ = 0;
   std::vector<Zone> zones_;
   std::vector<Suspect> suspects_;  // since the zones were last known to be intact
+  std::vector<Suspect> writers_;   // the first that may have written to it
   Epoch last_launch_;
   std::vector<Readback> readbacks_;
 };

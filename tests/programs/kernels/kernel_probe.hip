@@ -52,7 +52,7 @@ void launch_compiled(const char* library) {
 
 // The launch is too large, so that on_error=refuse keeps it from the runtime.
 void launch_unreadable() {
-  static const char image[64] = "CCOB, but no known version";
+  alignas(8) static const char image[4096] = "__CLANG_OFFLOAD_BUNDLE__";  // with no entries
   static const struct {
     unsigned magic = 0x48495046, version = 1;
     const void* code = image;
