@@ -44,7 +44,7 @@ TEST_P(Kernels, CompiledAtRunTime) {
 
 TEST_P(Kernels, UnreadableCodeObjectIsCountedInTheSummary) {
   const CheckedRun run = runtime().check({"kernel_probe", "unreadable"}, "on_error=refuse");
-  EXPECT_THAT(run.err, HasSubstr("because it holds no compiled GPU code"));
+  EXPECT_THAT(run.err, HasSubstr("not checked for a code object, because"));
   EXPECT_EQ(run.report.with_rule("launch-shape").size(), 1U) << run.transcript();
 }
 

@@ -50,12 +50,12 @@ void launch_compiled(const char* library) {
   hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
 }
 
-// The launch is too large, so that on_error=refuse keeps it from the runtime.
+// Its code lies in a separate archive. The launch is too large, so that on_error=refuse keeps it
+// from the runtime.
 void launch_unreadable() {
-  alignas(8) static const char image[4096] = "__CLANG_OFFLOAD_BUNDLE__";  // with no entries
   static const struct {
-    unsigned magic = 0x48495046, version = 1;
-    const void* code = image;
+    unsigned magic = 0x4b504948, version = 1;
+    const void* code = "archive";
     const void* unused = nullptr;
   } wrapper;
   __hipRegisterFunction(__hipRegisterFatBinary(&wrapper), &wrapper, "odd", "odd", -1, nullptr,
