@@ -7,14 +7,15 @@
 namespace hipcheck {
 namespace {
 
-constexpr uint64_t kWindowBytes = uint64_t{64} << 10;
+constexpr uint64_t kMaybeSparse = uint64_t{64} << 10;
+constexpr size_t kCopiedPages = 256;
 constexpr uintptr_t kLowestMapping = kPageSize;
 constexpr uint64_t kWord = sizeof(uintptr_t);
 
 }  // namespace
 
 Marker::Marker(std::span<LeakCandidate> candidates)
-    : candidates_(candidates), window_words_(kWindowBytes / kWord) {
+    : candidates_(candidates), copies_(kCopiedPages) {
   for (uint32_t i = 0; i < candidates.size(); ++i) {
     const AddressRange& range = candidates[i].range;
     targets_.push_back({range.base, range.base + std::max<uint64_t>(range.size, 1), i, kNone});
@@ -87,7 +88,7 @@ void Marker::drain() {
     std::sort(round.begin(), round.end(),
               [](const AddressRange& a, const AddressRange& b) { return a.base < b.base; });
     for (const AddressRange& range : round) {
-      if (range.size > kWindowBytes) {
+      if (range.size > kMaybeSparse) {
         scan_touched_pages(range);
       } else {
         scan_words(range);
@@ -117,17 +118,21 @@ void Marker::scan_touched_pages(AddressRange range) {
 }
 
 // Through a copy, since another thread may unmap the memory at any moment.
+const Marker::PageCopy& Marker::copy_of(uintptr_t page) {
+  PageCopy& copy = copies_[page / kPageSize % copies_.size()];
+  if (copy.page != page) {
+    copy.page = page;
+    if (read_memory(page, copy.words.data(), kPageSize) != kPageSize) copy.words = {};
+  }
+  return copy;
+}
+
 void Marker::scan_words(AddressRange range) {
   const uintptr_t end = range.end() & ~(kWord - 1);
   for (uintptr_t at = round_up(range.base, kWord); at < end && !found_all();) {
-    if (!window_.contains(at)) {
-      const uintptr_t page = at & ~(kPageSize - 1);
-      const uint64_t wanted = std::min(kWindowBytes, round_up(end, kPageSize) - page);
-      window_ = {page, read_memory(page, window_words_.data(), wanted)};
-      if (window_.size == 0) at = page + kPageSize;
-    }
-    for (const uintptr_t stop = std::min(end, window_.end()); at < stop; at += kWord) {
-      const uintptr_t word = window_words_[(at - window_.base) / kWord];
+    const PageCopy& copy = copy_of(at & ~(kPageSize - 1));
+    for (const uintptr_t stop = std::min(end, copy.page + kPageSize); at < stop; at += kWord) {
+      const uintptr_t word = copy.words[at % kPageSize / kWord];
       if (word - kLowestMapping < kAddressLimit || all_targets_.contains(word)) mark(word);
     }
   }

@@ -1,10 +1,12 @@
 #pragma once
+#include <array>
 #include <bitset>
 #include <cstdint>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
+#include "report/support/pages.h"
 #include "validators/host/host_memory.h"
 #include "validators/host/process/process_memory.h"
 
@@ -30,6 +32,10 @@ class Marker {
     uint32_t candidate;
     uint32_t enclosing;  // the last earlier target that holds `base`
   };
+  struct PageCopy {
+    uintptr_t page;
+    std::array<uintptr_t, kPageSize / sizeof(uintptr_t)> words;
+  };
   static constexpr uint32_t kNone = UINT32_MAX;
 
   void mark(uintptr_t pointer);
@@ -37,6 +43,7 @@ class Marker {
   bool first_visit(uintptr_t block);
   void drain();
   void scan_touched_pages(AddressRange range);
+  const PageCopy& copy_of(uintptr_t page);
   void scan_words(AddressRange range);
 
   std::span<LeakCandidate> candidates_;
@@ -45,8 +52,7 @@ class Marker {
   AddressRange all_targets_{};
   std::vector<AddressRange> pending_;
   std::unordered_map<uintptr_t, std::bitset<2048>> visited_;
-  std::vector<uintptr_t> window_words_;
-  AddressRange window_{};  // the memory of which window_words_ is a copy
+  std::vector<PageCopy> copies_;
   InputFile page_table_{"/proc/thread-self/pagemap"};
 };
 

@@ -33,7 +33,7 @@ Slot slot_in(const FrameLayout& layout, AddressRange frame, uintptr_t address) {
       holder = &variable;
     }
   }
-  const Slot unknown{AddressRange::between(previous_end, std::max(next_start, address + 1))};
+  Slot unknown{AddressRange::between(previous_end, std::max(next_start, address + 1))};
   if (!holder) return unknown;
 
   // The compiler may have merged calls from blocks whose variables share the place.
