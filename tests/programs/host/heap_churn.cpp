@@ -22,9 +22,9 @@ std::atomic<int> faults;
 void churn(std::minstd_rand& random, int rounds) {
   for (int round = 0; round < rounds; ++round) {
     const size_t size = 1 + random() % (size_t{2} << random() % 17);
-    void* block = round % 2 ? std::malloc(size) : memalign(64, size);
-    std::memset(block, 7, size);
-    block = std::realloc(block, size + random() % 100);
+    void* first = round % 2 ? std::malloc(size) : memalign(64, size);
+    std::memset(first, 7, size);
+    void* block = std::realloc(first, size + random() % 100);
     faults += static_cast<char*>(block)[size - 1] != 7 || malloc_usable_size(block) < size;
     errno = EDOM;
     std::free(shared[random() % shared.size()].exchange(block));

@@ -60,7 +60,7 @@ MODE(fork_among_threads) {
 // A child that shares its parent's memory must not end its parent's run.
 MODE(vfork_and_spawn) {
   work();
-  const pid_t child = vfork();
+  const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (child == 0) _exit(0);
   require_success(child);
   REQUIRE(std::system("exit 0") == 0);
