@@ -108,6 +108,20 @@ Names checked_exports_of(const Runtime& runtime) {
   return names;
 }
 
+Names calls_of(const Runtime& runtime, const std::string& program, const Scenario& scenario) {
+  Names names;
+  for (const std::string variant : {"correct", "buggy"}) {
+    if (variant == "buggy" && scenario.rule.empty()) continue;
+    Command command = runtime.command({program, scenario.name, variant}, scenario.env);
+    command.env["LD_PRELOAD"] += ":" + runtime.program("libcall_recorder.so");
+    command.timeout_seconds = 10;  // a bug may hang the bare runtime
+    for (const std::string& line : split(run(command).out, '\n')) {
+      if (line.starts_with("@called ")) names.insert(line.substr(line.find(' ') + 1));
+    }
+  }
+  return names;
+}
+
 // Runs a file's scenarios again, for as long as it mentions a name that is not yet crossed off.
 void cross_off_calls(const Runtime& runtime, const std::string& program, Names& uncalled) {
   const std::string binary = read_file(runtime.program(program));
@@ -118,11 +132,7 @@ void cross_off_calls(const Runtime& runtime, const std::string& program, Names& 
   for (const Scenario& scenario : list_scenarios(runtime, program)) {
     if (mentioned.empty()) return;
     if (!scenario.reason_to_skip(runtime).empty()) continue;
-    Command command = runtime.command({program, scenario.name, "correct"}, scenario.env);
-    command.env["LD_PRELOAD"] += ":" + runtime.program("libcall_recorder.so");
-    for (const std::string& line : split(run(command).out, '\n')) {
-      if (!line.starts_with("@called ")) continue;
-      const std::string name = line.substr(line.find(' ') + 1);
+    for (const std::string& name : calls_of(runtime, program, scenario)) {
       mentioned.erase(name);
       uncalled.erase(name);
     }
