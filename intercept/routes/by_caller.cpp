@@ -22,7 +22,8 @@ size_t number_of(const Module& runtime) {
     if (!others[number]) {
       others[number].compare_exchange_strong(known, new (std::nothrow) Module(runtime));
     }
-    if ((known = others[number]) && *known == runtime) return number;
+    known = others[number];
+    if (known && *known == runtime) return number;
   }
   return 0;
 }

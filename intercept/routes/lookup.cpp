@@ -107,8 +107,8 @@ hip::Status get_entry_point(const char* name, void** function, uint64_t flags, i
 }  // namespace
 
 // Sanitizers and allocators call dlsym before they can run any instrumented code or allocate.
-extern "C" [[gnu::no_sanitize("address", "thread")]] Answer hipcheck_route_dlsym(
-    void* handle, const char* name, uintptr_t caller) noexcept {
+extern "C" __attribute__((no_sanitize("address", "thread"))) Answer
+hipcheck_route_dlsym(void* handle, const char* name, uintptr_t caller) noexcept {
   if (!next_dlsym) {
     // Only the C library's has this version. Another tool's may lie between it and this one.
     auto* original = reinterpret_cast<Dlsym*>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"));

@@ -20,8 +20,14 @@ class KnownStacks {
     const Node* node = hops_.slot_for({stack_pointer, return_address}).to;
     while (node) {
       uintptr_t seen = 0;
-      const auto step = [&] { return node->accepts(seen = *node->address, twins_seen) && ++node; };
-      while (step() && step() && step() && step()) {  // compilers do not unroll it themselves
+      const auto step = [&] {
+        seen = *node->address;
+        if (!node->accepts(seen, twins_seen)) return false;
+        ++node;
+        return true;
+      };
+      // NOLINTNEXTLINE(misc-redundant-expression): compilers do not unroll it themselves
+      while (step() && step() && step() && step()) {
       }
       if (node->address == &kEnd) {
         return twins_seen ? hops_.slot_for({key_of(node), twins_seen}).stack : node->value >> 1;

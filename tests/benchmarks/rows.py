@@ -107,7 +107,8 @@ def start_up(tool):
 
 def growth(tool):
     steps = 100 * MILLION // 10  # of ten calls
-    settled, later = resident_bytes(Job("step", tool), MILLION, steps)
+    # The worker's first answer costs it some pages of its own.
+    _, settled, later = resident_bytes(Job("step", tool), 1, MILLION, steps)
     return later - settled
 
 

@@ -99,6 +99,8 @@ class Worker(contextlib.AbstractContextManager):
             self.fail(f"exited with {status}")
         if checked and "checked" not in self.messages.read_text():
             self.fail("was not checked")
+        if "failed to lock" in self.messages.read_text():
+            self.fail("was not tracked; is another benchmark running?")
         return elapsed
 
     def fail(self, what):
@@ -118,9 +120,9 @@ def interleave(jobs, batch_ns=BATCH_NS):
         workers = [stack.enter_context(Worker(job)) for job in dict.fromkeys(jobs)]
         counts = {}
         for worker in workers:  # also the warm-up
-            count = 1
+            count = least = 16 if worker.job.real else 1  # more than waking the device's thread
             for _ in range(4):
-                count = max(1, min(count * 200, int(batch_ns / worker.time(count))))
+                count = max(least, min(count * 200, int(batch_ns / worker.time(count))))
             counts[worker] = count
         times = {worker.job: [] for worker in workers}
         for _ in range(ROUNDS):
