@@ -46,8 +46,10 @@ bool expand_zstd(std::string_view packed, const ExpandedBundle& out) {
   const BorrowedLibrary zstd("libzstd.so.1");
   const auto frame =
       zstd.call<size_t>("ZSTD_findFrameCompressedSize", packed.data(), packed.size());
-  return frame <= packed.size() && zstd.call<size_t>("ZSTD_decompress", out.bytes.get(), out.size,
-                                                     packed.data(), frame) == out.size;
+  if (frame > packed.size()) return false;
+  packed = packed.substr(0, frame);
+  return zstd.call<size_t>("ZSTD_decompress", out.bytes.get(), out.size, packed.data(),
+                           packed.size()) == out.size;
 }
 
 }  // namespace
