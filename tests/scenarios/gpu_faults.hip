@@ -7,7 +7,7 @@ struct View {
 };
 
 SOFTHSA_KERNEL(clear, View view) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const int i = static_cast<int>(threadIdx.x);
   if (i < view.size) view.data[i] = 0;
 }
 

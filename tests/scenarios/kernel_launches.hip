@@ -98,7 +98,7 @@ BUG(runtime_routes, "kernel-argument-freed", cpu_device(), says("argument 2 of s
 
 BUG(module_routes, "kernel-argument-freed", cpu_device(), says("argument 2 of store")) {
   const Module module;
-  const hipFunction_t store = module.store();
+  hipFunction_t store = module.store();
   Arguments arguments(buggy);
   void **list = arguments.list, **extra = arguments.extra;
   FLAGGED(hipModuleLaunchKernel(store, 1, 1, 1, 1, 1, 1, 0, nullptr, list, nullptr));
@@ -118,7 +118,7 @@ BUG(cooperative_routes, "kernel-argument-freed", cpu_device()) {
   hipLaunchParams on_each{const_cast<void*>(kStore), 1, 1, arguments.list, 0, stream};
   FLAGGED(hipLaunchCooperativeKernelMultiDevice(&on_each, 1, 0));
 #if HIP_VERSION_MAJOR >= 6
-  const hipFunction_t store = module.store();
+  hipFunction_t store = module.store();
   FLAGGED(hipModuleLaunchCooperativeKernel(store, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments.list));
   hipFunctionLaunchParams of_module{store, 1, 1, 1, 1, 1, 1, 0, stream, arguments.list};
   FLAGGED(hipModuleLaunchCooperativeKernelMultiDevice(&of_module, 1, 0));
@@ -178,7 +178,7 @@ BUG(short_argument_buffer, "invalid-value", severity("warning"), says("needs 16"
   const Module module;
   Arguments arguments(false);
   if (buggy) arguments.size = 12;
-  FLAGGED(hipModuleLaunchKernel(module.store(), 1, 1, 1, 1, 1, 1, 0, 0, nullptr, arguments.extra));
+  FLAGGED(hipModuleLaunchKernel(module.store(), 1, 1, 1, 1, 1, 1, 0, {}, nullptr, arguments.extra));
 }
 
 BUG(no_arguments_given, "null-argument", options("on_error=refuse")) {
