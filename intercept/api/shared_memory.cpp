@@ -54,6 +54,12 @@ void import_memory(Call& call, Address* result, BlockKind kind,
     return add_reference(open);
   }
   const uint64_t size = shared.end() - *result;
+  if (const Block other = registry().find_live_in(*result, size);
+      other && other->kind == BlockKind::kIpc) {
+    // Two views of one allocation, closed in any order, are left for the runtime to judge.
+    registry().release(call.thread, other, call.origin);
+    return registry().forget_freed(other->base, other->size);
+  }
   const uint16_t flags = shared.size == opened.size ? kShared : kShared | kGuarded;
   call.note(CallRecord::Shape::kAllocate, *result, 0, size);
   registry().add(

@@ -51,9 +51,11 @@ bool is_routine(hip::Status status) {
   return std::find(kRoutine.begin(), kRoutine.end(), status) != kRoutine.end();
 }
 
-hip::Status as_runtime(FunctionRef<hip::Status()> make_call) {
+hip::Status as_runtime(Forwarding& forwarding, FunctionRef<hip::Status()> make_call) {
   const RunningAs runtime(Running::kRuntime);
+  forwarding.is_in_runtime = true;
   const hip::Status status = make_call();
+  forwarding.is_in_runtime = false;
   if (status != hip::kSuccess && status != hip::kErrorNotReady) forget_set_error();
   return status;
 }
@@ -80,7 +82,8 @@ bool Call::forward_by(FunctionRef<hip::Status()> make_call) {
   if (is_refused()) [[unlikely]] {
     return answer(must_refuse ? hip::kErrorInvalidValue : refusal_for(*error()));
   }
-  forwarding_.status = options().deep ? make_room_for(make_call) : as_runtime(make_call);
+  forwarding_.status =
+      options().deep ? make_room_for(make_call) : as_runtime(forwarding_, make_call);
   record_->returned = true;
   return status() == hip::kSuccess;
 }
@@ -88,13 +91,13 @@ bool Call::forward_by(FunctionRef<hip::Status()> make_call) {
 hip::Status Call::make_room_for(FunctionRef<hip::Status()> make_call) {
   // From 7.0 an error lasts until it is read, so a first attempt must not leave one.
   const hip::Status before = runtime.version() >= 700 ? peek_last_error() : hip::kSuccess;
-  const hip::Status first = as_runtime(make_call);
+  const hip::Status first = as_runtime(forwarding_, make_call);
   if (first != hip::kErrorOutOfMemory || record_->shape == CallRecord::Shape::kLaunch ||
       !empty_quarantine(origin)) {
     return first;
   }
   set_last_error(before);
-  return as_runtime(make_call);
+  return as_runtime(forwarding_, make_call);
 }
 
 bool Call::answer(hip::Status result) {

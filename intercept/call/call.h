@@ -19,6 +19,7 @@ struct Forwarding {
   void* function;
   FunctionRef<hip::Status()> with_own_arguments;
   std::optional<hip::Status> status;
+  bool is_in_runtime = false;  // then an exception is the program's
 };
 
 // One call of the program's, as its decoder sees it. A decoder that does not forward the call has

@@ -27,6 +27,7 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
       guards().inspect_finished(call.origin);
     }
   } catch (const std::bad_alloc&) {
+    if (forwarding.is_in_runtime) throw;
     mark_incomplete("out of memory");
   }
   if (forwarding.status) return *forwarding.status;

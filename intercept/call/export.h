@@ -31,14 +31,18 @@ struct Wrapper<api, decoder> {
   }
 };
 
+// A constant even without optimisation, as the jump below needs.
+template <Api api, auto decoder>
+constexpr auto kEntry = &Wrapper<api, decoder>::entry;
+
 }  // namespace hipcheck
 
 // A template cannot have a C name, so the name belongs to a jump. Unless the runtime is in the
 // global scope, the way leads through intercept/routes/by_caller.cpp.
-#define HIPCHECK_EXPORT(symbol, depth, ...)                                                     \
-  extern "C" [[gnu::naked, gnu::visibility("default")]] void symbol() {                         \
-    asm("cmpb $0, hipcheck_runtime_is_global(%%rip); jne %P0;"                                  \
-        "lea %P0(%%rip), %%r10; mov %1, %%r11d; jmp hipcheck_route_by_caller"                   \
-        :                                                                                       \
-        : "X"(&Wrapper<Api::symbol, &__VA_ARGS__>::entry), "i"(static_cast<int>(Api::symbol))); \
+#define HIPCHECK_EXPORT(symbol, depth, ...)                                            \
+  extern "C" [[gnu::naked, gnu::visibility("default")]] void symbol() {                \
+    asm("cmpb $0, hipcheck_runtime_is_global(%%rip); jne %P0;"                         \
+        "lea %P0(%%rip), %%r10; mov %1, %%r11d; jmp hipcheck_route_by_caller"          \
+        :                                                                              \
+        : "X"(kEntry<Api::symbol, &__VA_ARGS__>), "i"(static_cast<int>(Api::symbol))); \
   }

@@ -56,6 +56,7 @@ enum BlockFlag : uint16_t {
   kShared = 1 << 6,    // another process can reach it
   kNoAccess = 1 << 7,  // mapped, but no device has been given access
   kFineGrained = 1 << 8,
+  kSynchronous = 1 << 9,  // the program has asked that synchronous calls on it really wait
 };
 
 // An allocation, or an object behind a handle. Live, or recently freed.

@@ -66,6 +66,11 @@ TEST_P(Verdict, EqualFindingsAreShownOnceAndCounted) {
   EXPECT_EQ(headlines, 2);
 }
 
+TEST_P(Verdict, ACallThatBreaksARuleAtBothEndsCountsOnce) {
+  const CheckedRun run = runtime().check({"misbehave", "both_ends"});
+  EXPECT_EQ(run.report.with_rule("wrong-copy-kind").at(0).count, 1U) << run.transcript();
+}
+
 TEST_P(Verdict, LeaksAreGroupedBySiteLargestFirst) {
   const CheckedRun run = runtime().check({"misbehave", "leak"});
   std::vector<uint64_t> blocks;

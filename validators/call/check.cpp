@@ -1,11 +1,15 @@
 #include "validators/call/check.h"
 
+#include <utility>
+
 #include "report/live/run.h"
 
 namespace hipcheck {
 
 void Check::report(Rule rule, Severity severity, Describe describe, StackId other) {
   const FindingKey key{rule, severity, origin.api, origin.stack, node.stack ? node.stack : other};
+  // Both ends of a copy may break one rule, and that is still one call.
+  if (std::exchange(last_reported_, key) == key) return;
   const bool is_error = hipcheck::report(key, [&](Finding& finding) {
     if (node.stack) finding.related.push_back({"made", node.api, node.stack, "graph node"});
     describe(finding);

@@ -73,6 +73,7 @@ class Check {
 
   bool explained_ = false;
   std::optional<Rule> error_;
+  std::optional<FindingKey> last_reported_;
 };
 
 }  // namespace hipcheck

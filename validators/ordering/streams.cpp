@@ -8,23 +8,33 @@ namespace {
 struct Objects {
   SegmentedArray<Stream*> streams;
   SegmentedArray<Event*> events;  // kept for whichever event next has the block's id
+  SpinLock adoption;
 };
 
 Event& event_of(Block block) { return *per_process<Objects>().events[block.id()]; }
 
-// A stream or event that was created by a route that hipcheck does not see.
-bool is_unseen(const Check& check, uint64_t handle) {
-  return handle != 0 && check.unseen_handle.value == handle;
+// A stream or event that was created by a route that hipcheck does not see is taken on at its
+// first use, which several threads may make at once.
+[[gnu::noinline]] Block adopt_if_unseen(Check& check, uint64_t handle, FunctionRef<Block()> add) {
+  if (handle == 0 || check.unseen_handle.value != handle) return {};
+  const std::lock_guard hold(per_process<Objects>().adoption);
+  const Block known = registry().find_handle(handle);
+  return known && known->is_live() && known->kind == check.unseen_handle.kind ? known : add();
+}
+
+Block add_stream_block(Check& check, const Origin& origin, Stream& stream) {
+  const Block block = registry().create(
+      check.thread, origin,
+      {.kind = BlockKind::kStream, .base = stream.handle, .device = stream.device});
+  per_process<Objects>().streams.at(block.id()) = &stream;
+  registry().publish(check.thread, block);
+  return block;
 }
 
 }  // namespace
 
-[[gnu::noinline]] Block add_stream(Check& check, uint64_t handle, StreamKind kind, int device) {
-  Stream& stream = ordering().create_stream(device, kind, handle);
-  const Block block = registry().add(
-      check.thread, check.origin, {.kind = BlockKind::kStream, .base = handle, .device = device});
-  per_process<Objects>().streams.at(block.id()) = &stream;
-  return block;
+void add_stream(Check& check, uint64_t handle, StreamKind kind, int device) {
+  add_stream_block(check, check.origin, ordering().create_stream(device, kind, handle));
 }
 
 Stream& stream_of(Block block) { return *per_process<Objects>().streams[block.id()]; }
@@ -32,11 +42,13 @@ Stream& stream_of(Block block) { return *per_process<Objects>().streams[block.id
 [[gnu::flatten]] Stream* find_stream(Check& check, uint64_t handle, const char* name) {
   Block block = require_handle(check, BlockKind::kStream, handle, name);
   if (!block) [[unlikely]] {
-    if (!is_unseen(check, handle)) return nullptr;
-    // What it waits for may be unseen too, so its races are no more than notes.
-    block = add_stream(check, handle, StreamKind::kBlocking, check.device());
-    block->allocated_by = 0;
-    stream_of(block).latest[static_cast<size_t>(Hidden::kGate)] = ~uint64_t{0};
+    block = adopt_if_unseen(check, handle, [&] {
+      // What it waits for may be unseen too, so its races are no more than notes.
+      Stream& stream = ordering().create_stream(check.device(), StreamKind::kBlocking, handle);
+      stream.latest[static_cast<size_t>(Hidden::kGate)] = ~uint64_t{0};
+      return add_stream_block(check, {}, stream);
+    });
+    if (!block) return nullptr;
   }
   if (block->allocated_by == 0) check.unseen_handle = {name, handle, BlockKind::kStream};
   return &stream_of(block);
@@ -55,18 +67,20 @@ Stream& per_thread_stream(Check& check) {
 
 Block add_event(Check& check, uint64_t handle, bool interprocess) {
   const Block block =
-      registry().add(check.thread, check.origin,
-                     {.kind = BlockKind::kEvent, .base = handle, .device = check.device()});
+      registry().create(check.thread, check.origin,
+                        {.kind = BlockKind::kEvent, .base = handle, .device = check.device()});
   Event*& event = per_process<Objects>().events.at(block.id());
   if (!event) event = new Event;
   event->recorded.clear();
   event->interprocess = interprocess;
+  registry().publish(check.thread, block);
   return block;
 }
 
 Event* find_event(Check& check, uint64_t handle, const char* name) {
   Block block = require_handle(check, BlockKind::kEvent, handle, name);
-  if (!block && is_unseen(check, handle)) block = add_event(check, handle, true);
+  if (!block)
+    block = adopt_if_unseen(check, handle, [&] { return add_event(check, handle, true); });
   return block ? &event_of(block) : nullptr;
 }
 

@@ -13,7 +13,7 @@ struct Event {
   bool interprocess = false;
 };
 
-Block add_stream(Check& check, uint64_t handle, StreamKind kind, int device);
+void add_stream(Check& check, uint64_t handle, StreamKind kind, int device);
 Stream& stream_of(Block block);
 // Nothing for a handle that is certainly bad, which is reported.
 Stream* find_stream(Check& check, uint64_t handle, const char* name);

@@ -49,7 +49,7 @@ void Registry::restock(std::vector<BlockId>& unused) {
   end_id_ = first + kBatch;
 }
 
-Block Registry::add(ThreadState& thread, const Origin& origin, const NewBlock& made) {
+Block Registry::create(ThreadState& thread, const Origin& origin, const NewBlock& made) {
   std::vector<BlockId>& unused = thread.registry.unused;
   if (unused.empty()) restock(unused);
   const Block block(unused.back());
@@ -70,13 +70,22 @@ Block Registry::add(ThreadState& thread, const Origin& origin, const NewBlock& m
   block->kind = made.kind;
   block->state.store(BlockState::kLive, std::memory_order_release);
   if (is_device_storage(made.kind)) thread.usage.add(static_cast<int64_t>(made.size));
+  return block;
+}
 
+void Registry::publish(ThreadState& thread, Block block) {
   // The runtime has handed these addresses out again, so what had them went by an unseen route.
   std::vector<Block> displaced;
-  index(space_of(made.kind)).insert(block.id(), [&](BlockId id) {
+  index(space_of(block->kind)).insert(block.id(), [&](BlockId id) {
     if (begin_release(Block(id), {})) displaced.emplace_back(id);
   });
   for (const Block gone : displaced) complete_release(thread, gone);
+}
+
+[[gnu::flatten]] Block Registry::add(ThreadState& thread, const Origin& origin,
+                                     const NewBlock& made) {
+  const Block block = create(thread, origin, made);
+  publish(thread, block);
   return block;
 }
 

@@ -85,7 +85,10 @@ class Registry {
   // The live memory that ends at or shortly before `address`.
   Block find_just_before(uint64_t address) const;
 
-  Block add(ThreadState& thread, const Origin& origin, const NewBlock& block);
+  Block add(ThreadState& thread, const Origin& origin, const NewBlock& made);
+  // The same in two steps, for a block that other threads must not find half made.
+  Block create(ThreadState& thread, const Origin& origin, const NewBlock& made);
+  void publish(ThreadState& thread, Block block);
 
   // A release is recorded before it is forwarded, since another thread may be given the address
   // at once. Then it is either undone or completed. Only one of two racing releases begins.

@@ -10,9 +10,6 @@ enum class Blocking : uint8_t {
   kPeer,  // hipMemcpyPeer
 };
 
-// A BlockFlag: the program has asked that calls on this memory which are synchronous by name wait.
-inline constexpr uint16_t kSynchronous = kFineGrained << 1;
-
 // Checks the transfer and its races, forwards it, and records the outcome. `stream` is null if the
 // call's stream is bad.
 void submit_transfer(Check& check, const Transfer& transfer, Stream* stream, Blocking blocking,

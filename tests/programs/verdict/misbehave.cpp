@@ -46,6 +46,7 @@ int main(int argc, char** argv) {
   hipMalloc(&device, 64);
   if (what == "overlap") overlap(device);
   if (what == "warning") hipMemcpy(device, device, 8, hipMemcpyDeviceToDevice);
+  if (what == "both_ends") hipMemcpy(device, device + 32, 8, hipMemcpyHostToHost);
   if (what == "repeat") repeat(device);
   if (what == "crash") crash(device);
   if (what == "leak") leak();
