@@ -108,7 +108,7 @@ void create_array(Call& call, const ArrayRequest& request, const Format& format)
     return;
   }
   blame_format(call, format);
-  if (call.needs_explaining(Rule::kSizeOverflow)) explain_refused_shape(call, shape);
+  if (call.needs_explaining()) explain_refused_shape(call, shape);
   blame_flags(call, request.flags);
 }
 

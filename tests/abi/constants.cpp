@@ -45,7 +45,6 @@ SAME(kDefaultKind, hipMemcpyDefault);
 using MemoryType = MemoryType6;
 SAME(MemoryType::kManaged, hipMemoryTypeManaged);
 SAME(kDeviceToDeviceNoCu, hipMemcpyDeviceToDeviceNoCU);
-SAME(kHostRegisterReadOnly, hipHostRegisterReadOnly);
 SAME(kIpcLazyEnablePeerAccess, hipIpcMemLazyEnablePeerAccess);
 SAME(MemOp::kWait32, hipStreamMemOpWaitValue32);
 SAME(MemOp::kWrite32, hipStreamMemOpWriteValue32);

@@ -113,8 +113,10 @@ Names calls_of(const Runtime& runtime, const std::string& program, const Scenari
   for (const std::string variant : {"correct", "buggy"}) {
     if (variant == "buggy" && scenario.rule.empty()) continue;
     Command command = runtime.command({program, scenario.name, variant}, scenario.env);
-    command.env["LD_PRELOAD"] += ":" + runtime.program("libcall_recorder.so");
-    command.timeout_seconds = 10;  // a bug may hang the bare runtime
+    // In front of hipcheck, which refuses some calls that would crash the runtime.
+    std::string& preload = command.env["LD_PRELOAD"];
+    preload = runtime.program("libcall_recorder.so") + ":" + preload_library() + ":" + preload;
+    command.env["HIPCHECK_OPTIONS"] = scenario.options;
     for (const std::string& line : split(run(command).out, '\n')) {
       if (line.starts_with("@called ")) names.insert(line.substr(line.find(' ') + 1));
     }

@@ -134,3 +134,11 @@ BUG(array_taken_for_a_mipmap, "unknown-handle", options("on_error=refuse")) {
   FLAGGED(hipFreeMipmappedArray(mipmap));
   FLAGGED(hipMipmappedArrayDestroy(mipmap));
 }
+
+CORRECT(largest_array_runs_out_of_memory, cpu_device(), min_hip(6)) {
+  int side = 0;
+  OK(hipDeviceGetAttribute(&side, hipDeviceAttributeMaxTexture3DHeight, 0));
+  const hipChannelFormatDesc format = hipCreateChannelDesc(32, 0, 0, 0, hipChannelFormatKindFloat);
+  hipArray_t array = nullptr;
+  ENSURE(hipMalloc3DArray(&array, &format, make_hipExtent(1024, side, 1024), 0) != hipSuccess);
+}

@@ -18,6 +18,15 @@ __global__ void with_table(int* out) {
 }
 __device__ int module_table[16];
 
+// clang-format off
+decltype(hipExtModuleLaunchKernel) ext_launch asm(
+    "_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j");
+decltype(hipHccModuleLaunchKernel) hcc_launch asm(
+    "_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_");
+void macro_launch(uintptr_t, const dim3&, const dim3&, uint32_t, hipStream_t, void**) asm(
+    "_ZN8hip_impl22hipLaunchKernelGGLImplEmRK4dim3S2_jP12ihipStream_tPPv");
+// clang-format on
+
 namespace {
 
 const void* const kStore = reinterpret_cast<const void*>(store);
@@ -106,6 +115,23 @@ BUG(module_routes, "kernel-argument-freed", cpu_device(), says("argument 2 of st
   FLAGGED(hipExtModuleLaunchKernel(store, 64, 1, 1, 64, 1, 1, 0, nullptr, nullptr, extra));
   FLAGGED(hipHccModuleLaunchKernel(store, 64, 1, 1, 64, 1, 1, 0, nullptr, list, nullptr));
 }
+
+// Programs built against HIP 5 use these C++ names, which later runtimes keep.
+BUG(mangled_module_routes, "kernel-argument-freed", cpu_device()) {
+  const Module module;
+  const hipFunction_t store = module.store();
+  Arguments arguments(buggy);
+  FLAGGED(ext_launch(store, 64, 1, 1, 64, 1, 1, 0, nullptr, arguments.list, nullptr, {}, {}, 0));
+  FLAGGED(hcc_launch(store, 64, 1, 1, 64, 1, 1, 0, nullptr, arguments.list, nullptr, {}, {}));
+}
+
+#if HIP_VERSION_MAJOR < 6
+BUG(old_launch_macro, "kernel-argument-freed", cpu_device(), may_crash()) {
+  Arguments arguments(buggy);
+  FLAGGED(macro_launch(reinterpret_cast<uintptr_t>(kStore), 1, 1, 0, nullptr, arguments.extra));
+  OK(hipDeviceSynchronize());
+}
+#endif
 
 // The CPU device refuses cooperative launches, so the correct twin makes none.
 BUG(cooperative_routes, "kernel-argument-freed", cpu_device()) {

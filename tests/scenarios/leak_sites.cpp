@@ -1,4 +1,6 @@
 // Linear memory that is lost by the time the program exits.
+#include <dlfcn.h>
+
 #include "tests/harness/scenario.h"
 
 BUG(early_return, "memory-leak", alone(), both_layouts(), says("12,000 bytes")) {
@@ -20,4 +22,11 @@ BUG(overwritten_pointer, "memory-leak", alone()) {
   FLAGGED(hipMallocPitch(&block, &pitch, 300, 2));
   if (!buggy) OK(hipFree(block));
   block = nullptr;
+}
+
+BUG(workspace_of_a_rocm_library, "held-by-library", says("librocblas"), alone()) {
+  void* library = dlopen("$ORIGIN/librocblas_stand_in.so", RTLD_NOW);
+  ENSURE(library != nullptr);
+  void* workspace = FLAGGED(reinterpret_cast<void* (*)()>(dlsym(library, "make_workspace"))());
+  if (!buggy) OK(hipFree(workspace));
 }

@@ -120,7 +120,7 @@ BUG(every_3d_fill, "fill-past-end", alone(), options("on_error=refuse")) {
   OK(hipStreamSynchronize(stream));
 }
 
-BUG(origin_pushes_region_out, "copy-past-end", alone(), may_crash()) {
+BUG(origin_pushes_region_out, "copy-past-end", may_crash()) {
   hipPitchedPtr device{};
   RELATED("allocated", hipMalloc3D(&device, make_hipExtent(kWidth, kRows, kSlices)));
   const HostBuffer host(kVolumeBytes);

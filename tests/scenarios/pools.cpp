@@ -97,3 +97,16 @@ BUG(sharing_without_arguments, "null-argument", options("on_error=refuse")) {
   }
   OK(hipMemPoolDestroy(pool));
 }
+
+// The stream stays, since HIP 5.2 cannot destroy one while a pool holds a freed block.
+BUG(fill_past_pool_memory, "fill-past-end", says("stream-ordered"), may_crash()) {
+  const hipStream_t stream = Stream().release();
+  hipMemPool_t pool = nullptr;
+  void* blocks[2] = {};
+  OK(hipDeviceGetDefaultMemPool(&pool, 0));
+  OK(hipMallocAsync(&blocks[0], 256, stream));
+  OK(hipMallocFromPoolAsync(&blocks[1], 256, pool, stream));
+  for (void* block : blocks) OK(FLAGGED(hipMemsetAsync(block, 0, buggy ? 257 : 256, stream)));
+  for (void* block : blocks) OK(hipFreeAsync(block, stream));
+  OK(hipDeviceSynchronize());
+}

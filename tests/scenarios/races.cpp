@@ -124,7 +124,7 @@ BUG(callback_on_another_stream, "unordered-access") {
   FLAGGED(pair.write(pair.second));
 }
 
-BUG(value_written_too_early, "unordered-access", min_hip(6)) {
+BUG(value_written_too_early, "unordered-access") {
   const Pair pair;
   const PinnedBuffer<uint32_t> flag(1);
   if (buggy) OK(hipStreamWriteValue32(pair.first, flag, 1, 0));

@@ -15,8 +15,8 @@ constexpr uint64_t kSafeLayers = 2048;
 
 std::string excess_of(Check& check, const char* name, uint64_t size, DeviceAttribute attribute) {
   const auto limit = check.runtime.attribute(check.device(), attribute);
-  if (!limit || size < static_cast<uint64_t>(*limit)) return {};
-  return fmt::format("{} {} is not below the device's limit of {}", name, grouped(size),
+  if (!limit || size <= static_cast<uint64_t>(*limit)) return {};
+  return fmt::format("{} {} exceeds the device's limit of {}", name, grouped(size),
                      grouped(*limit));
 }
 
