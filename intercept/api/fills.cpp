@@ -1,5 +1,6 @@
 #include "intercept/call/export.h"
 #include "intercept/decode/transfers.h"
+#include "validators/graphs/capture.h"
 
 namespace hipcheck {
 namespace {
@@ -7,9 +8,12 @@ namespace {
 struct Pattern {
   uint32_t bytes;
   ExtentNames count;
+  Api async;
 };
-constexpr Pattern kBytes{1, {"sizeBytes"}}, kD8{1, {"count"}}, kD16{2, {"count"}},
-    kD32{4, {"count"}};
+constexpr Pattern kBytes{1, {"sizeBytes"}, Api::hipMemsetAsync};
+constexpr Pattern kD8{1, {"count"}, Api::hipMemsetD8Async};
+constexpr Pattern kD16{2, {"count"}, Api::hipMemsetD16Async};
+constexpr Pattern kD32{4, {"count"}, Api::hipMemsetD32Async};
 
 template <const Pattern& pattern>
 Transfer line(Address dst, uint64_t count) {
@@ -35,9 +39,23 @@ Transfer box(const hip::PitchedPtr& dst, const hip::Extent& extent) {
           {extent.width, extent.height, extent.depth}};
 }
 
+// To the runtime a guarded block starts inside a larger one, where a fill would wait. So where it
+// would not have waited, the fill goes by its `async` form, which takes `args` and a stream.
+template <class... Args>
+void submit_sync(Call& call, const Transfer& fill, Api async, Args... args) {
+  submit(call, fill, 0, Blocking::kSync, [&] {
+    const Block block = registry().find(fill.dst.address);
+    const bool must_not_wait = block && block->has(kGuarded) && !any_capture_in_progress() &&
+                               fill_returns_early(call, block, fill.dst.address);
+    return must_not_wait
+               ? call.forward_to(async, args..., call.is_per_thread() ? hip::kStreamPerThread : 0)
+               : call.forward();
+  });
+}
+
 template <const Pattern& pattern>
-void fill(Call& call, Address dst, int, uint64_t count) {
-  submit(call, line<pattern>(dst, count), 0, Blocking::kSync);
+void fill(Call& call, Address dst, int value, uint64_t count) {
+  submit_sync(call, line<pattern>(dst, count), pattern.async, dst, value, count);
 }
 
 template <const Pattern& pattern>
@@ -45,8 +63,9 @@ void fill_async(Call& call, Address dst, int, uint64_t count, Handle stream) {
   submit(call, line<pattern>(dst, count), stream, Blocking::kAsync);
 }
 
-void fill_2d(Call& call, Address dst, uint64_t pitch, int, uint64_t width, uint64_t height) {
-  submit(call, rectangle(dst, pitch, width, height), 0, Blocking::kSync);
+template <Api async>
+void fill_2d(Call& call, Address dst, uint64_t pitch, int value, uint64_t width, uint64_t height) {
+  submit_sync(call, rectangle(dst, pitch, width, height), async, dst, pitch, value, width, height);
 }
 
 void fill_2d_async(Call& call, Address dst, uint64_t pitch, int, uint64_t width, uint64_t height,
@@ -54,8 +73,8 @@ void fill_2d_async(Call& call, Address dst, uint64_t pitch, int, uint64_t width,
   submit(call, rectangle(dst, pitch, width, height), stream, Blocking::kAsync);
 }
 
-void fill_3d(Call& call, hip::PitchedPtr dst, int, hip::Extent extent) {
-  submit(call, box(dst, extent), 0, Blocking::kSync);
+void fill_3d(Call& call, hip::PitchedPtr dst, int value, hip::Extent extent) {
+  submit_sync(call, box(dst, extent), Api::hipMemset3DAsync, dst, value, extent);
 }
 
 void fill_3d_async(Call& call, hip::PitchedPtr dst, int, hip::Extent extent, Handle stream) {

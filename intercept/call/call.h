@@ -4,6 +4,7 @@
 #include "intercept/abi/basics.h"
 #include "intercept/runtime/entry_points.h"
 #include "intercept/runtime/queries.h"
+#include "intercept/runtime/runtime.h"
 #include "intercept/thread/context.h"
 #include "report/options/options.h"
 #include "validators/call/check.h"
@@ -32,7 +33,10 @@ class Call : public Check {
         per_thread_(per_thread) {
     const uint64_t number = thread.record.calls.load(std::memory_order_relaxed);
     record_ = &thread.record.recent[number % ThreadRecord::kRecentCalls];
-    *record_ = {.stack = origin.stack, .api = origin.api};
+    record_->stack = origin.stack;
+    record_->api = origin.api;
+    record_->shape = CallRecord::Shape::kPlain;
+    record_->returned = false;
     thread.record.calls.store(number + 1, std::memory_order_release);
   }
 
@@ -42,6 +46,10 @@ class Call : public Check {
   bool forward_with(Args... args) {
     return forward_by(
         [&] { return reinterpret_cast<hip::Status (*)(Args...)>(forwarding_.function)(args...); });
+  }
+  template <class... Args>
+  bool forward_to(Api other, Args... args) {
+    return forward_by([&] { return real_function<hip::Status(Args...)>(other)(args...); });
   }
   // As a callable, for the validators that work around the call.
   auto forwarder() {

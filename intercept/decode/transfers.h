@@ -36,14 +36,19 @@ std::optional<Transfer> decode(Check& check, const hip::Memcpy3DParms* copy);
 std::optional<Transfer> decode(Check& check, const AnyDrvMemcpy3D* copy);
 
 // Checks, forwards and records.
-inline void submit(Call& call, const Transfer& transfer, Handle stream, Blocking blocking) {
+inline void submit(Call& call, const Transfer& transfer, Handle stream, Blocking blocking,
+                   FunctionRef<bool()> forward) {
   call.note(transfer.is_fill() ? CallRecord::Shape::kFill : CallRecord::Shape::kCopy,
             transfer.dst.address, transfer.src.address,
             transfer.extent.width * transfer.unit * transfer.extent.height * transfer.extent.depth);
-  submit_transfer(call, transfer, call.stream(stream), blocking, call.forwarder());
+  submit_transfer(call, transfer, call.stream(stream), blocking, forward);
   if (call.status() == hip::kErrorInvalidValue && !call.error())
     explain_refused_kind(call, transfer);
   if (call.needs_explaining()) explain_refused_transfer(call, transfer);
+}
+
+inline void submit(Call& call, const Transfer& transfer, Handle stream, Blocking blocking) {
+  submit(call, transfer, stream, blocking, call.forwarder());
 }
 
 inline void blame_kind(Call& call, hip::CopyKind kind) {

@@ -222,13 +222,13 @@
   X(hipMemsetD8Async, Checked, fill_async<kD8>) \
   X(hipMemsetD16Async, Checked, fill_async<kD16>) \
   X(hipMemsetD32Async, Checked, fill_async<kD32>) \
-  X(hipMemset2D, Checked, fill_2d) \
-  X(hipMemset2D_spt, Checked, fill_2d) \
+  X(hipMemset2D, Checked, fill_2d<Api::hipMemset2DAsync>) \
+  X(hipMemset2D_spt, Checked, fill_2d<Api::hipMemset2DAsync>) \
   X(hipMemset2DAsync, Checked, fill_2d_async) \
   X(hipMemset2DAsync_spt, Checked, fill_2d_async) \
-  X(hipMemsetD2D8, Checked, fill_2d) \
-  X(hipMemsetD2D16, Checked, fill_2d) \
-  X(hipMemsetD2D32, Checked, fill_2d) \
+  X(hipMemsetD2D8, Checked, fill_2d<Api::hipMemsetD2D8Async>) \
+  X(hipMemsetD2D16, Checked, fill_2d<Api::hipMemsetD2D16Async>) \
+  X(hipMemsetD2D32, Checked, fill_2d<Api::hipMemsetD2D32Async>) \
   X(hipMemsetD2D8Async, Checked, fill_2d_async) \
   X(hipMemsetD2D16Async, Checked, fill_2d_async) \
   X(hipMemsetD2D32Async, Checked, fill_2d_async) \

@@ -250,3 +250,35 @@ CORRECT(reset_drops_the_quarantine, DEEP) {
   store<<<1, 1>>>(data, 0, 64);
   OK(hipDeviceSynchronize());
 }
+
+CORRECT(free_memory_comes_back, options("deep=1"), cpu_device()) {
+  size_t before = 0, after = 0, total = 0;
+  OK(hipFree(DeviceBuffer<char>(1).release()));
+  OK(hipMemGetInfo(&before, &total));
+  OK(hipFree(DeviceBuffer<char>(100).release()));
+  OK(hipMemGetInfo(&after, &total));
+  ENSURE(after == before);
+}
+
+CORRECT(memset_still_returns_early, options("deep=1"), min_hip(6), cpu_device()) {
+  const DeviceBuffer<char> memory(256);
+  const PinnedBuffer<uint32_t> gate(1);
+  OK(hipStreamWaitValue32(nullptr, gate, 1, hipStreamWaitValueEq, ~0U));
+  OK(hipMemset(memory, 1, 256));
+  OK(hipMemset2D(memory, 64, 1, 32, 4));
+  ENSURE(hipStreamQuery(nullptr) == hipErrorNotReady);
+  *static_cast<volatile uint32_t*>(gate.get()) = 1;
+  OK(hipDeviceSynchronize());
+}
+
+CORRECT(freed_before_another_devices_copy_ends, options("deep=1"), devices(2), min_hip(6),
+        env("SOFTHSA_DELAY_US=20000")) {
+  const DeviceBuffer<char> source(4096);
+  const Stream stream;
+  OK(hipSetDevice(1));
+  DeviceBuffer<char> target(4096);
+  OK(hipSetDevice(0));
+  OK(hipMemcpyPeerAsync(target, 1, source, 0, 4096, stream));
+  OK(hipFree(target.release()));
+  OK(hipStreamSynchronize(stream));
+}

@@ -4,6 +4,7 @@
 
 #include "report/options/options.h"
 #include "validators/kernels/launch.h"
+#include "validators/ordering/races.h"
 
 namespace hipcheck {
 namespace {
@@ -35,7 +36,9 @@ void Guard::arm_as_freed(DeviceBytes& memory) {
   is_freed = true;
   readbacks_ = {};
   if (backing.has_guard_pages()) return zones_.clear();
-  if (options().deep) {
+  // A free does not wait for another device's copy; the runtime keeps the memory until that ends.
+  const Block freed = block.get();
+  if (options().deep && freed && !is_written_from_afar(freed)) {
     arm_zone(memory, {Damage::Where::kFreed, base, std::min(size, kFreedBytesWatched)});
   }
 }

@@ -15,8 +15,9 @@ bool surrounds(const Backing& backing, uint64_t address) {
 }
 
 // Freed guard pages keep only their addresses.
+// The driver hands out whole pages.
 uint64_t bytes_held(const Backing& backing) {
-  return backing.has_guard_pages() ? 0 : backing.bytes;
+  return backing.has_guard_pages() ? 0 : round_up(backing.bytes, kPageSize);
 }
 
 }  // namespace

@@ -182,10 +182,13 @@ void History::retract(Epoch epoch) {
   if (lanes_) lanes_->for_each_access(empty_if_retracted);
 }
 
-std::optional<Access> History::unfinished(uint32_t owner, const Ordering& ordering) {
+std::optional<Access> History::unfinished(uint32_t owner, const Ordering& ordering,
+                                          FunctionRef<bool(const Access&)> is_wanted) {
   std::optional<Access> found;
   const auto keep_if_unfinished = [&](const Access& access) {
-    if (access.region.width != 0 && !ordering.is_finished(access.epoch)) found = access;
+    if (access.region.width != 0 && !ordering.is_finished(access.epoch) && is_wanted(access)) {
+      found = access;
+    }
   };
   const std::lock_guard hold(lock_);
   if (owner != owner_) return std::nullopt;

@@ -63,15 +63,16 @@ class alignas(64) History {
     const Epoch other = (is_first ? second : first).epoch;
     if (other.tick != 0 && other.stream != access.epoch.stream) return false;
     Access& kept = is_first ? first : second;
-    kept.epoch = access.epoch;
+    kept.epoch.tick = access.epoch.tick;
     kept.stack = access.stack;
     kept.api = access.api;
     return true;
   }
   // For work that the runtime turned down.
   void retract(Epoch epoch);
-  // Any one access that the host has not waited for.
-  std::optional<Access> unfinished(uint32_t owner, const Ordering& ordering);
+  // Any one access of those wanted that the host has not waited for.
+  std::optional<Access> unfinished(uint32_t owner, const Ordering& ordering,
+                                   FunctionRef<bool(const Access&)> is_wanted);
 
  private:
   class Lanes;

@@ -109,7 +109,15 @@ void retract_work(std::span<const Touch> touches, Epoch epoch) {
 }
 
 std::optional<Access> unfinished_access(Block block) {
-  return history_of(block).unfinished(block->serial, ordering());
+  return history_of(block).unfinished(block->serial, ordering(),
+                                      [](const Access&) { return true; });
+}
+
+bool is_written_from_afar(Block block) {
+  const auto writes_from_afar = [&](const Access& access) {
+    return access.use == Use::kWrite && ordering().stream_of(access.epoch).device != block->device;
+  };
+  return history_of(block).unfinished(block->serial, ordering(), writes_from_afar).has_value();
 }
 
 std::string describe(const Stream& stream) {

@@ -40,6 +40,8 @@ void retract_work(std::span<const Touch> touches, Epoch epoch);
 
 // Some access to the block that the host has not waited for.
 std::optional<Access> unfinished_access(Block block);
+// Whether a copy or fill on another device's stream may still write to it.
+bool is_written_from_afar(Block block);
 
 // "the null stream of GPU 0", "non-blocking stream 0x5591c0"
 std::string describe(const Stream& stream);

@@ -24,8 +24,8 @@ Wait wait_before(Check& check, int version) {
 
 Wait wait_of_fill(Check& check, const Transfer& transfer, const Place& dst) {
   if (!dst.is_device_only()) return Wait::kPromised;
-  const bool plain = transfer.dst.address == dst.block->base && !dst.block->has(kFineGrained);
-  return plain ? wait_before(check, kReturnsEarlyFrom) : Wait::kIncidental;
+  return fill_returns_early(check, dst.block, transfer.dst.address) ? Wait::kNone
+                                                                    : Wait::kIncidental;
 }
 
 Wait wait_of_sync_copy(Check& check, const Transfer& transfer, const Place& dst, const Place& src) {
@@ -108,6 +108,11 @@ bool reads_back_guarded(const CheckedTransfer& checked) {
 }
 
 }  // namespace
+
+bool fill_returns_early(Check& check, Block block, uint64_t address) {
+  return address == block->base && !block->has(kFineGrained) &&
+         check.runtime.version() >= kReturnsEarlyFrom;
+}
 
 bool looks_like_a_flag(const CheckedTransfer& checked) {
   return checked.dst().block && host_can_poll(*checked.dst().block) && !checked.touches().empty() &&

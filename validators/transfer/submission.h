@@ -15,6 +15,9 @@ enum class Blocking : uint8_t {
 void submit_transfer(Check& check, const Transfer& transfer, Stream* stream, Blocking blocking,
                      FunctionRef<bool()> forward);
 
+// Whether the runtime returns from a synchronous fill at this address before it is done.
+bool fill_returns_early(Check& check, Block block, uint64_t address);
+
 // The two halves of that, for a call that carries several transfers.
 Epoch enqueue_transfer(Check& check, const CheckedTransfer& checked, Stream& stream);
 void complete_transfer(Check& check, const Transfer& transfer, const CheckedTransfer& checked,
