@@ -68,6 +68,7 @@ inline constexpr int kPointerAttributeRangeStart = 11;
 inline constexpr int kPointerAttributeRangeSize = 12;
 
 // The last of each enumeration's first run of values, and the start of AMD's own.
+inline constexpr int kRangeAttributeAccessedBy = 3;
 inline constexpr int kLastAdvice = 6, kLastRangeAttribute = 4, kLastPoolAttribute = 8;
 inline constexpr int kFirstAmdAdvice = 100, kFirstAmdRangeAttribute = 100;
 

@@ -127,6 +127,8 @@ void blame_range_query(Call& call, int attribute, uint64_t data_size) {
              "attribute", attribute, "is no hipMemRangeAttribute");
   call.blame(data_size == 0 || data_size % 4 != 0, "data_size", data_size,
              "is not a positive multiple of 4");
+  call.blame(data_size != 4 && attribute != hip::kRangeAttributeAccessedBy, "data_size", data_size,
+             "must be 4 for this attribute");
 }
 
 // Of memory that is not managed, failure is the answer.
@@ -185,10 +187,12 @@ void correct_attribute(int attribute, void* result, Address address) {
 }
 
 void probe_attribute(Call& call, void* result, int attribute, Address address) {
-  expect_answer(call, result);
+  call.require_pointer(result, "the result pointer");
   if (call.forward_with(result, attribute, address_to_query(address))) {
     correct_attribute(attribute, result, address);
   }
+  call.blame(attribute < 1, "attribute", attribute, "is no hipPointer_attribute");
+  call.is_probe();
 }
 
 void probe_attributes(Call& call, unsigned count, const int* attribute_list, void* const* data,

@@ -95,6 +95,7 @@ SAME(kAttachSingle, hipMemAttachSingle);
 SAME(kPointerAttributeSyncMemops, HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS);
 SAME(kLastAdvice, hipMemAdviseUnsetAccessedBy);
 SAME(kFirstAmdAdvice, hipMemAdviseSetCoarseGrain);
+SAME(kRangeAttributeAccessedBy, hipMemRangeAttributeAccessedBy);
 SAME(kLastRangeAttribute, hipMemRangeAttributeLastPrefetchLocation);
 SAME(kFirstAmdRangeAttribute, hipMemRangeAttributeCoherencyMode);
 SAME(kLastPoolAttribute, hipMemPoolAttrUsedMemHigh);

@@ -103,3 +103,20 @@ CORRECT(write_to_coarse_grained_registration) {
   OK(hipHostUnregister(host));
 }
 #endif
+
+BUG(answer_of_the_wrong_size, "invalid-value", says("must be 4"), min_hip(6), alone()) {
+  void* managed = nullptr;
+  uint64_t answer = 0;
+  OK(hipMallocManaged(&managed, 4096));
+  OK(FLAGGED(hipMemRangeGetAttribute(&answer, buggy ? 8 : 4, hipMemRangeAttributeReadMostly,
+                                     managed, 4096)));
+  OK(hipFree(managed));
+}
+
+BUG(pointer_attribute_never_set, "invalid-value", says("hipPointer_attribute"), min_hip(6),
+    alone()) {
+  const DeviceBuffer<char> memory(64);
+  uint64_t answer = 0;
+  const auto attribute = buggy ? hipPointer_attribute{} : HIP_POINTER_ATTRIBUTE_RANGE_SIZE;
+  OK(FLAGGED(hipPointerGetAttribute(&answer, attribute, memory)));
+}
