@@ -10,7 +10,7 @@
 
 namespace hipcheck {
 
-std::string Place::title() const {
+std::string RelatedStack::title() const {
   return (subject.empty() ? "" : subject + " ") + role + (api.empty() ? "" : " by " + api);
 }
 
@@ -63,7 +63,7 @@ std::string source_identity(const ResolvedFinding& finding) {
   };
   add(finding.stack);
   add(finding.origin);
-  for (const Place& place : finding.related) add(place.stack);
+  for (const RelatedStack& place : finding.related) add(place.stack);
   return identity;
 }
 

@@ -13,7 +13,7 @@ class LogView;
 class Symboliser;
 struct EventRecord;
 
-struct Place {
+struct RelatedStack {
   std::string role;
   std::string api;
   std::string subject;
@@ -32,7 +32,7 @@ struct ResolvedFinding {
   std::vector<Detail> details;
   Stack stack;
   Stack origin;  // see FindingKey
-  std::vector<Place> related;
+  std::vector<RelatedStack> related;
   uint64_t count = 0;
   uint64_t bytes = 0;
   std::string suppressed_by;

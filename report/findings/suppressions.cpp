@@ -130,7 +130,7 @@ const Suppression* find_suppression(const Suppressions& suppressions,
     const auto& [scope, pattern] = suppression;
     if (scope != "*" && scope != finding.rule && scope != finding.kind) continue;
     if (matches_pattern(pattern, finding.api) || matches_stack(pattern, finding.stack) ||
-        std::ranges::any_of(finding.related, [&](const Place& place) {
+        std::ranges::any_of(finding.related, [&](const RelatedStack& place) {
           return matches_stack(suppression.pattern, place.stack);
         })) {
       return &suppression;

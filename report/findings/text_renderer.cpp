@@ -82,7 +82,7 @@ std::string TextRenderer::stack(const Stack& frames) const {
   return text;
 }
 
-std::string TextRenderer::place(const Place& related) const {
+std::string TextRenderer::place(const RelatedStack& related) const {
   return fmt::format("  {}{}\n{}", printable(related.title()), related.stack.empty() ? "" : " at",
                      stack(related.stack));
 }
@@ -112,7 +112,7 @@ std::string TextRenderer::body(const ResolvedFinding& finding) const {
     text += fmt::format("    {:{}}  {}\n", printable(detail.label), width, printable(detail.text));
   }
   text += stack(finding.stack);
-  for (const Place& related : finding.related) text += place(related);
+  for (const RelatedStack& related : finding.related) text += place(related);
   return text;
 }
 

@@ -37,7 +37,7 @@ struct TextRenderer {
   std::string location(const Frame& frame) const;
   std::string stack(const Stack& frames) const;
   std::string headline(const ResolvedFinding& finding) const;
-  std::string place(const Place& related) const;
+  std::string place(const RelatedStack& related) const;
   // All but the headline.
   std::string body(const ResolvedFinding& finding) const;
   std::string finding(const ResolvedFinding& finding) const {

@@ -87,7 +87,7 @@ std::string explain_address(uint64_t address, const LogView& log, Symboliser& sy
         fmt::format("  {} at {}, {}\n",
                     locate(address, block->base, block->size, printable(allocation.description)),
                     hex(allocation.base), allocation.live ? "still live" : "no longer live");
-    for (const Place& place : allocation.places) text += renderer.place(place);
+    for (const RelatedStack& place : allocation.places) text += renderer.place(place);
   }
   if (process.finished) return text;
   for (const ThreadHistory& thread : read_threads(log, symboliser, kMostThreads)) {

@@ -44,14 +44,14 @@ Json summary_json(const Summary& summary) {
 struct ReportWriter {
   FunctionRef<Json(const Frame*)> frame;
 
-  Json place(const Place& related) const {
+  Json place(const RelatedStack& related) const {
     Json json = {{"role", related.role}, {"api", related.api}, {"subject", related.subject}};
     json["stack"] = json_array(related.stack, frame);
     return json;
   }
 
-  Json places(const std::vector<Place>& all) const {
-    return json_array(all, [&](const Place& each) { return place(each); });
+  Json places(const std::vector<RelatedStack>& all) const {
+    return json_array(all, [&](const RelatedStack& each) { return place(each); });
   }
 
   Json finding(const ResolvedFinding& finding) const {
@@ -93,7 +93,7 @@ struct ReportWriter {
                                   })}};
   }
 
-  Json history(const History& history, bool finished) const {
+  Json history(const LoggedHistory& history, bool finished) const {
     Json json = {{"live_blocks", history.live_blocks},
                  {"live_bytes", history.live_bytes},
                  {"interval_ms", history.interval_ms}};

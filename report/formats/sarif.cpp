@@ -58,7 +58,7 @@ class ResultWriter {
     Json related = Json::array();
     Json steps = Json::array();
     std::string text = opening(finding);
-    for (const Place& place : finding.related) {
+    for (const RelatedStack& place : finding.related) {
       const Frame* frame = presentation_.main_frame(place.stack);
       if (!frame) continue;
       const std::string title = literal(place.title());

@@ -23,7 +23,7 @@ std::span<const T> first(const std::vector<T>& items, size_t most) {
 }
 
 std::string unfinished_text(const Process& process, const TextRenderer& renderer) {
-  const History& history = *process.history;
+  const LoggedHistory& history = *process.history;
   std::string text = fmt::format("=={}== UNFINISHED {}\n", process.pid, printable(process.title()));
   for (const ThreadHistory& thread : first(history.threads, kThreadsShown)) {
     text += calls_text(thread, kCallsShown, renderer);
@@ -32,13 +32,13 @@ std::string unfinished_text(const Process& process, const TextRenderer& renderer
                       counted(history.live_blocks, "allocation"));
   for (const AllocationSite& site : first(history.sites, kSitesShown)) {
     if (site.live_blocks == 0) break;
-    Place place = site.place;
+    RelatedStack place = site.place;
     place.subject =
         fmt::format("{} in {},", bytes_text(site.live_bytes), counted(site.live_blocks, site.kind));
     text += renderer.place(place);
   }
   for (const Allocation& freed : first(history.recently_freed, kFreedShown)) {
-    Place place = freed.places.back();
+    RelatedStack place = freed.places.back();
     place.subject = fmt::format("{} at {}, recently", freed.description, hex(freed.base));
     text += renderer.place(place);
   }

@@ -28,8 +28,8 @@ bool holds_memory(const BlockRecord& block) {
          std::ranges::find(kViews, block.kind) == std::end(kViews);
 }
 
-Place place(const char* role, ApiId api, StackId stack, const LogView& log,
-            Symboliser& symboliser) {
+RelatedStack place(const char* role, ApiId api, StackId stack, const LogView& log,
+                   Symboliser& symboliser) {
   return {role, std::string(log.api_name(api)), "", symboliser.stack(log.stack(stack))};
 }
 
@@ -40,7 +40,7 @@ void keep_greatest(std::vector<T>& items, size_t most, const Key& key) {
   items.erase(end, items.end());
 }
 
-void read_allocations(History& history, const LogView& log, Symboliser& symboliser) {
+void read_allocations(LoggedHistory& history, const LogView& log, Symboliser& symboliser) {
   using SiteKey = std::tuple<StackId, ApiId, BlockKind>;
   std::map<SiteKey, AllocationSite> by_key;
   std::vector<const BlockRecord*> freed;
@@ -115,7 +115,7 @@ ThreadHistory read_thread(const ThreadRecord& thread, const LogView& log, Symbol
   return history;
 }
 
-void read_memory(History& history, const UsageRecord& usage) {
+void read_memory(LoggedHistory& history, const UsageRecord& usage) {
   const uint32_t shift = std::min(usage.interval_shift, 31U);
   history.interval_ms = uint64_t{1} << shift;
   int64_t level = 0;
@@ -162,8 +162,8 @@ std::vector<ThreadHistory> read_threads(const LogView& log, Symboliser& symbolis
   return histories;
 }
 
-History read_history(const LogView& log, Symboliser& symboliser) {
-  History history;
+LoggedHistory read_history(const LogView& log, Symboliser& symboliser) {
+  LoggedHistory history;
   read_allocations(history, log, symboliser);
   if (!log.header().finished) history.threads = read_threads(log, symboliser, kMostThreads);
   read_memory(history, log.header().usage);

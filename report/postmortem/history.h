@@ -12,12 +12,12 @@ struct Allocation {
   uint64_t size = 0;
   std::string description;  // "a 1,024-byte device allocation on GPU 0"
   bool live = false;
-  std::vector<Place> places;  // where it was allocated and, unless live, freed
+  std::vector<RelatedStack> places;  // where it was allocated and, unless live, freed
 };
 
 // The allocations of one stack, as far as the log still has them.
 struct AllocationSite {
-  Place place;
+  RelatedStack place;
   std::string kind;
   uint64_t live_blocks = 0;
   uint64_t live_bytes = 0;
@@ -42,7 +42,7 @@ struct MemoryInterval {
   int64_t at_end = 0;
 };
 
-struct History {
+struct LoggedHistory {
   uint64_t live_blocks = 0;
   uint64_t live_bytes = 0;
   std::vector<AllocationSite> sites;       // those that hold the most, first
@@ -53,7 +53,7 @@ struct History {
 };
 
 // Only a run that did not finish gets its last calls and its recently freed blocks.
-History read_history(const LogView& log, Symboliser& symboliser);
+LoggedHistory read_history(const LogView& log, Symboliser& symboliser);
 
 // Whether the record is of addresses that are or were allocated.
 bool is_address_range(const BlockRecord& block);

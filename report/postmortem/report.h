@@ -23,7 +23,7 @@ struct Process {
   uint32_t duration_ms = 0;
   int64_t peak_bytes = 0;
   uint32_t peak_ms = 0;
-  std::optional<History> history;
+  std::optional<LoggedHistory> history;
 
   // "app (process 4121, rank 3, on node7)"
   std::string title() const;

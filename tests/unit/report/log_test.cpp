@@ -82,7 +82,7 @@ TEST_F(Log, HoldsWhatCameBeforeTheRunAndSurvivesSigkill) {
   const Merged merged(path);
   EXPECT_EQ(merged.report->summary.errors, 1U);
   EXPECT_FALSE(merged.report->summary.complete);
-  const History& history = *merged.report->processes.at(0).history;
+  const LoggedHistory& history = *merged.report->processes.at(0).history;
   EXPECT_EQ(history.live_bytes, 120U);
   EXPECT_TRUE(history.sites.at(0).place.stack.at(0)->file.ends_with("log_test.cpp"));
 }
@@ -222,7 +222,7 @@ TEST_F(Log, OfFormatOneStaysReadable) {
   EXPECT_EQ(report.findings[0].api, "hipMemcpy");
   EXPECT_EQ(report.findings[0].related.at(0).api, "hipMalloc");
   EXPECT_FALSE(report.summary.complete);
-  const History& history = *report.processes.at(0).history;
+  const LoggedHistory& history = *report.processes.at(0).history;
   EXPECT_EQ(history.live_bytes, 4000U);
   EXPECT_EQ(history.recently_freed.at(0).size, 512U);
   EXPECT_TRUE(history.threads.at(0).calls.back().text.starts_with("hipMemcpy of 4,004 bytes"));
