@@ -44,7 +44,7 @@ def ratio(first, second):
 
 
 def per_call(workload, budget, has_streams=True, batch_ns=BATCH_NS):
-    shapes = [{}, {"threads": 2}] + [{"streams": 64}] * has_streams
+    shapes = [{}, {"twice": True}, {"threads": 2}] + [{"streams": 64}] * has_streams
     jobs = [Job(workload, tool, **shape) for shape in shapes for tool in (BARE, *BOTH)]
     times = interleave([Job("malloc", BARE), Job("malloc", TRACKED), *jobs], batch_ns)
 
@@ -61,7 +61,7 @@ def per_call(workload, budget, has_streams=True, batch_ns=BATCH_NS):
         *(f"{factor:.1f}×" for factor in factors),
         *[""] * (not has_streams),
         duration(statistics.median(h)),
-        verdict(worst <= budget and max(factors) <= MOST_SCALING) if budget else "",
+        verdict(worst <= budget and max(factors[1:]) <= MOST_SCALING) if budget else "",
     ]
 
 

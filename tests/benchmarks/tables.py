@@ -52,7 +52,7 @@ BESIDE_PEERS = [
 ]
 
 TABLES = [
-    (PER_CALL, "Added to|Default|With a log|At most|2 threads|64 streams|H|Met"),
+    (PER_CALL, "Added to|Default|With a log|At most|2 processes|2 threads|64 streams|H|Met"),
     (AT_SCALE, "Added to|Default|With a log|At most|Met"),
     (BESIDE_PEERS, "Loop|Bare|hipcheck|With a log|heaptrack|AddressSanitizer|`AMD_LOG_LEVEL=3`"),
 ]

@@ -52,6 +52,7 @@ class Job:
     tool: Tool
     streams: int = 1
     threads: int = 1
+    twice: bool = False  # beside a second process that does the same
     real: bool = False  # over the real runtime, and then timed by the wall clock
     buggy: bool = False
 
@@ -76,15 +77,25 @@ class Worker(contextlib.AbstractContextManager):
                 env=job.tool.environment(self.folder.name, setup["device"] if job.real else ""),
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=messages,
                 text=True, bufsize=1)
+        self.twin = Worker(dataclasses.replace(job, twice=False)) if job.twice else None
 
-    def run(self, count):
+    def begin(self, count):
         print(count, file=self.process.stdin)
+
+    def result(self):
         line = self.process.stdout.readline()
         if not line:
             self.fail("ended early")
         return Batch(*map(float, line.split()))
 
+    def run(self, count):
+        self.begin(count)
+        return self.result()
+
     def time(self, count):
+        if self.twin:
+            self.twin.begin(count)
+            return max(self.run(count).cpu_ns, self.twin.result().cpu_ns)
         batch = self.run(count)
         return batch.wall_ns if self.job.real else batch.cpu_ns
 
@@ -107,6 +118,8 @@ class Worker(contextlib.AbstractContextManager):
         sys.exit(f"{self.job} {what}:\n{self.messages.read_text()[-4000:]}")
 
     def __exit__(self, failure, *_):
+        if self.twin:
+            self.twin.__exit__(failure)
         if failure:
             self.process.kill()
         else:

@@ -19,7 +19,14 @@ struct ThreadState {
   LaunchLog* launches = nullptr;
   std::optional<int> device = 0;            // empty when only the runtime knows
   std::vector<Stream*> per_thread_streams;  // by device
-  uint64_t last_foreign_page = 0;           // HIP memory that hipcheck never saw allocated
+  // The stream that it named last, which holds while that block is live.
+  struct {
+    uint64_t handle;
+    uint64_t serial;
+    const BlockRecord* block;
+    Stream* stream;
+  } last_stream{};
+  uint64_t last_foreign_page = 0;  // HIP memory that hipcheck never saw allocated
 };
 
 extern constinit thread_local ThreadState* this_thread_state;

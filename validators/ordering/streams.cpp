@@ -39,7 +39,7 @@ void add_stream(Check& check, uint64_t handle, StreamKind kind, int device) {
 
 Stream& stream_of(Block block) { return *per_process<Objects>().streams[block.id()]; }
 
-[[gnu::flatten]] Stream* find_stream(Check& check, uint64_t handle, const char* name) {
+[[gnu::flatten]] Stream* look_up_stream(Check& check, uint64_t handle, const char* name) {
   Block block = require_handle(check, BlockKind::kStream, handle, name);
   if (!block) [[unlikely]] {
     block = adopt_if_unseen(check, handle, [&] {
@@ -50,7 +50,11 @@ Stream& stream_of(Block block) { return *per_process<Objects>().streams[block.id
     });
     if (!block) return nullptr;
   }
-  if (block->allocated_by == 0) check.unseen_handle = {name, handle, BlockKind::kStream};
+  if (block->allocated_by == 0) {
+    check.unseen_handle = {name, handle, BlockKind::kStream};
+  } else {
+    check.thread.last_stream = {handle, block->serial, &*block, &stream_of(block)};
+  }
   return &stream_of(block);
 }
 

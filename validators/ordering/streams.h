@@ -15,8 +15,14 @@ struct Event {
 
 void add_stream(Check& check, uint64_t handle, StreamKind kind, int device);
 Stream& stream_of(Block block);
-// Nothing for a handle that is certainly bad, which is reported.
-Stream* find_stream(Check& check, uint64_t handle, const char* name);
+Stream* look_up_stream(Check& check, uint64_t handle, const char* name);
+// Nothing for a handle that is certainly bad, which is reported. `handle` is not 0.
+inline Stream* find_stream(Check& check, uint64_t handle, const char* name) {
+  const auto& last = check.thread.last_stream;
+  return handle == last.handle && last.block->serial == last.serial && last.block->is_live()
+             ? last.stream
+             : look_up_stream(check, handle, name);
+}
 Stream& per_thread_stream(Check& check);
 
 Block add_event(Check& check, uint64_t handle, bool interprocess);
