@@ -31,7 +31,7 @@ endfunction()
 add_subdirectory(report)
 add_subdirectory(validators)
 add_subdirectory(intercept)
-include(cmake/packaging.cmake)
+include(scripts/cmake/packaging.cmake)
 
 if(HIPCHECK_BUILD_TESTS)
   enable_testing()

@@ -1,4 +1,6 @@
 // HIP 7's entry points, and mipmapped, external and graphics memory.
+#include <bit>
+
 #include "tests/harness/arrays.h"
 #include "tests/hip7/hip7_api.h"
 
@@ -179,10 +181,10 @@ CORRECT(exported_range_rounded_up_to_pages) {
 }
 
 BUG(only_a_host_pool_gives_host_memory, "wrong-copy-kind", alone()) {
-  constexpr auto kHost = static_cast<hipMemLocationType>(2);
+  const auto host = std::bit_cast<hipMemLocationType>(2);
   hipMemPoolProps properties{};
   properties.allocType = hipMemAllocationTypePinned;
-  properties.location.type = buggy ? hipMemLocationTypeDevice : kHost;
+  properties.location.type = buggy ? hipMemLocationTypeDevice : host;
   hipMemPool_t pool;
   OK(hipMemPoolCreate(&pool, &properties));
   void* memory;

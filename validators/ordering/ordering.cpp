@@ -7,7 +7,7 @@ namespace hipcheck {
 namespace {
 
 // A destroyed stream's number is not reused at once, so that findings can still name the stream.
-constexpr size_t kDestroyedStreamsKept = 32;
+constexpr ptrdiff_t kDestroyedStreamsKept = 32;
 constexpr uint32_t kMaxStreams = 1 << 20;
 
 void raise_to(std::atomic<uint64_t>& mark, uint64_t tick) {

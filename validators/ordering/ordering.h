@@ -45,8 +45,8 @@ struct alignas(64) Stream {
 
   // Made as one word: copying one whose fields were just stored apart stalls the processor.
   Epoch epoch() const {
-    return std::bit_cast<Epoch>(tick.load(std::memory_order_relaxed) |
-                                uint64_t{number} << Epoch::kTickBits);
+    return std::bit_cast<Epoch>(tick.load(std::memory_order_relaxed) | uint64_t{number}
+                                                                           << Epoch::kTickBits);
   }
   bool is_capturing() const { return capture.load(std::memory_order_acquire) != 0; }
   void mark(Hidden work) {

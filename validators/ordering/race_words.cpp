@@ -36,7 +36,7 @@ const char* verb_of(Use use) {
 }
 
 std::string describe_bytes(const Region& region, uint64_t base) {
-  const std::string range =
+  std::string range =
       fmt::format("bytes {} to {}", grouped(region.base - base), grouped(region.end() - 1 - base));
   if (region.rows == 1) return range;
   return fmt::format("{} of {} at pitch {}, within {}",

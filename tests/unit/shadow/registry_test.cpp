@@ -28,8 +28,9 @@ void churn(uint64_t arena, uint64_t room, uint64_t largest, unsigned seed) {
   std::mt19937_64 random(seed);
   std::map<uint64_t, Block> model;
   const auto expected_at = [&](uint64_t address) {
-    auto after = model.upper_bound(address);
-    return after != model.begin() && (--after)->second->contains(address) ? after->second : Block();
+    const auto after = model.upper_bound(address);
+    const Block before = after == model.begin() ? Block() : std::prev(after)->second;
+    return before && before->contains(address) ? before : Block();
   };
   for (int step = 0; step < 40000; ++step) {
     const uint64_t base = arena + random() % room;
@@ -63,6 +64,7 @@ TEST(Registry, FindsBlocksAcrossGigabytes) { churn(0x10'0000'0000, 1ULL << 33, 1
 TEST(Registry, ThreadsShareSlots) {
   constexpr uint64_t kRoom = 40'000;
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (unsigned i = 0; i < 4; ++i)
     threads.emplace_back(churn, 0x3000'0000 + i * kRoom, kRoom - 99, 64, i);
 }

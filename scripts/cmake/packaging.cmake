@@ -16,7 +16,7 @@ install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN *.md)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hipcheck)
 write_basic_package_version_file(hipcheckConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT hipcheck NAMESPACE hipcheck:: FILE hipcheckTargets.cmake DESTINATION ${package_folder})
-install(FILES cmake/hipcheckConfig.cmake ${PROJECT_BINARY_DIR}/hipcheckConfigVersion.cmake
+install(FILES scripts/cmake/hipcheckConfig.cmake ${PROJECT_BINARY_DIR}/hipcheckConfigVersion.cmake
   DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB TGZ)
