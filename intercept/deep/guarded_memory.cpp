@@ -33,6 +33,8 @@ std::optional<Placement> place_between_redzones(const NewBlock& block, unsigned 
   const uint64_t before =
       round_up(options().redzone, block.size < kPageSize ? kPromisedAlignment : kPageSize);
   Backing backing{0, before + block.size + options().redzone, block.device};
+  // HIP 5.2 counts free memory itself. Later runtimes ask the driver, which hands out pages.
+  backing.held_bytes = runtime_version() < 503 ? backing.bytes : round_up(backing.bytes, kPageSize);
   if (OwnCalls()(Api::hipExtMallocWithFlags, &backing.base, backing.bytes, flags) !=
       hip::kSuccess) {
     return std::nullopt;

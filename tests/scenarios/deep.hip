@@ -251,7 +251,7 @@ CORRECT(reset_drops_the_quarantine, DEEP) {
   OK(hipDeviceSynchronize());
 }
 
-CORRECT(free_memory_comes_back, options("deep=1"), cpu_device()) {
+CORRECT(free_memory_comes_back, options("deep=1"), min_hip(6), cpu_device()) {
   size_t before = 0, after = 0, total = 0;
   OK(hipFree(DeviceBuffer<char>(1).release()));
   OK(hipMemGetInfo(&before, &total));

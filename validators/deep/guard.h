@@ -18,6 +18,7 @@ struct Backing {
   uint64_t bytes = 0;
   int device = 0;
   uint64_t guard_page_bytes = 0;  // reserved on each side; 0 for ordinary memory
+  uint64_t held_bytes = 0;        // what it takes from the device's free memory while in quarantine
 
   bool has_guard_pages() const { return guard_page_bytes != 0; }
 };

@@ -14,12 +14,6 @@ bool surrounds(const Backing& backing, uint64_t address) {
          backing.bytes + 2 * backing.guard_page_bytes;
 }
 
-// Freed guard pages keep only their addresses.
-// The driver hands out whole pages.
-uint64_t bytes_held(const Backing& backing) {
-  return backing.has_guard_pages() ? 0 : round_up(backing.bytes, kPageSize);
-}
-
 }  // namespace
 
 // Reporting may load libraries, whose constructors may call HIP, so it waits for the unlock.
@@ -119,7 +113,7 @@ void Guards::evict(Quarantine& from, std::vector<Backing>& evicted, Discoveries&
   auto oldest = guards_.extract(from.bases.front());
   from.bases.pop_front();
   oldest.mapped().inspect(*memory_, true, found);
-  from.bytes -= bytes_held(oldest.mapped().backing);
+  from.bytes -= oldest.mapped().backing.held_bytes;
   evicted.push_back(oldest.mapped().backing);
 }
 
@@ -131,7 +125,7 @@ std::vector<Backing> Guards::quarantine(uint64_t base, Origin freed) {
     guard->inspect(*memory_, true, found);
     guard->arm_as_freed(*memory_);
     const uint64_t room = uint64_t{options().quarantine_size_mb} << 20;
-    const uint64_t bytes = bytes_held(guard->backing);
+    const uint64_t bytes = guard->backing.held_bytes;
     Quarantine& held = quarantines_[guard->backing.device];
     // One that can never fit goes at once, and pushes out no other.
     held.bases.insert(bytes > room ? held.bases.begin() : held.bases.end(), base);

@@ -19,7 +19,7 @@ Stream* look_up_stream(Check& check, uint64_t handle, const char* name);
 // Nothing for a handle that is certainly bad, which is reported. `handle` is not 0.
 inline Stream* find_stream(Check& check, uint64_t handle, const char* name) {
   const auto& last = check.thread.last_stream;
-  return handle == last.handle && last.block->serial == last.serial && last.block->is_live()
+  return handle == last.handle && last.block->is_live() && last.block->serial == last.serial
              ? last.stream
              : look_up_stream(check, handle, name);
 }
