@@ -42,8 +42,9 @@ struct ResolvedFinding {
 
 ResolvedFinding resolve(const EventRecord& event, const LogView& log, Symboliser& symboliser);
 
-// Equal for findings that differ only in machine code, as when a compiler has unrolled a loop.
-// Empty for a leak, whose message gives totals that would no longer hold.
+// Equal for stacks that differ only in machine code, as when a compiler has unrolled a loop.
+uint64_t source_hash(const Stack& stack);
+// The same for findings. Empty for a leak, whose message gives totals that would no longer hold.
 std::string source_identity(const ResolvedFinding& finding);
 
 // A damaged log may hold any value.

@@ -194,6 +194,14 @@ bool report(const FindingKey& key, FunctionRef<void(Finding&)> describe) {
   return is_error(*event);
 }
 
+uint64_t source_hash(StackId stack) {
+  uint64_t hash = stack;
+  while_reporting(Symbols::kNeeded, [&] {
+    hash = source_hash(live_symboliser().stack(view_of_own_log().stack(stack)));
+  });
+  return hash;
+}
+
 void add_remark(std::string_view text) { count_text_event(EventType::kRemark, text); }
 
 void mark_incomplete(std::string_view reason) noexcept { record_shortage(reason); }

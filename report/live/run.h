@@ -19,6 +19,9 @@ std::string_view api_name(ApiId api);
 // under warnings_as_errors). Aborts then, if on_error says so.
 bool report(const FindingKey& key, FunctionRef<void(Finding&)> describe);
 
+// Equal for stacks of the same source lines. It reads debug information.
+uint64_t source_hash(StackId stack);
+
 // A line for the summary, such as something that could not be checked. Equal lines are counted.
 void add_remark(std::string_view text);
 

@@ -30,3 +30,17 @@ BUG(workspace_of_a_rocm_library, "held-by-library", says("librocblas"), alone())
   void* workspace = FLAGGED(reinterpret_cast<void* (*)()>(dlsym(library, "make_workspace"))());
   if (!buggy) OK(hipFree(workspace));
 }
+
+// As a compiler unrolls a loop: two calls, one place.
+#define TWICE(statement) \
+  statement;             \
+  statement
+
+BUG(unrolled_loop, "memory-leak", says("200 bytes in 2 device allocations")) {
+  const auto allocate = [&] {
+    void* scratch = nullptr;
+    FLAGGED(hipMalloc(&scratch, 100));
+    if (!buggy) OK(hipFree(scratch));
+  };
+  TWICE(allocate());
+}

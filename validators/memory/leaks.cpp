@@ -33,6 +33,28 @@ class Sites {
     site.bytes += block->size;
   }
 
+  // An unrolled loop gives one place in the source several stacks.
+  void merge_lost_by_source() {
+    constexpr size_t kMostSymbolised = 1000;
+    std::map<std::tuple<uint64_t, ApiId>, Site*> first_by_source;
+    for (auto entry = sites_.begin();
+         entry != sites_.end() && first_by_source.size() < kMostSymbolised;) {
+      const auto [stack, api, reachability] = entry->first;
+      Site& site = entry->second;
+      Site* first =
+          reachability != Reachability::kLost
+              ? &site
+              : first_by_source.try_emplace({source_hash(stack), api}, &site).first->second;
+      if (first == &site) {
+        ++entry;
+        continue;
+      }
+      first->blocks += site.blocks;
+      first->bytes += site.bytes;
+      entry = sites_.erase(entry);
+    }
+  }
+
   std::vector<Site> largest_first() const {
     std::vector<Site> sorted;
     sorted.reserve(sites_.size());
@@ -132,6 +154,7 @@ size_t report_leaks_if(const CallSite& site, FunctionRef<bool(Block, Reachabilit
     sites.add(blocks[i], candidates[i].reachability);
     ++reported;
   }
+  sites.merge_lost_by_source();
   for (const Site& leak : sites.largest_first()) report_leak(leak);
   return reported;
 }
