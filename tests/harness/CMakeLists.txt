@@ -36,5 +36,5 @@ add_dependencies(harness system_under_test)
 add_executable(scenario_driver scenario_driver.cpp)
 target_link_libraries(scenario_driver PRIVATE hipcheck_warnings harness)
 
-add_library(scenario_main STATIC scenario_main.cpp)
+add_library(scenario_main STATIC scenario_main.cpp scenario_crash.cpp)
 target_link_libraries(scenario_main PRIVATE hipcheck_warnings test_program_flags)

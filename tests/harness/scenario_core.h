@@ -26,7 +26,7 @@ struct Attributes {
   static Attribute both_layouts() { return {"both_layouts"}; }
   static Attribute severity(const char* name) { return {"severity", name}; }
   static Attribute says(const char* text) { return {"says", text}; }
-  static Attribute alone() { return {"alone"}; }
+  static Attribute also(const char* rule) { return {"also", rule}; }
   static Attribute may_crash() { return {"may_crash"}; }
 };
 

@@ -10,6 +10,11 @@ namespace {
 
 constexpr int kSkippedExitCode = 77;
 
+// How the names of modules begin.
+constexpr const char* kHipcheckModule = "libhipcheck.";
+constexpr const char* kCrashOwners[] = {kHipcheckModule, "libamdhip64.", "libhsa-runtime64.",
+                                        "libsofthsa.", "program"};
+
 // A line that the scenario wrote with tell().
 struct Mark {
   std::string file;
@@ -32,43 +37,71 @@ void fail_at(const Mark& mark, const std::string& why) {
   ADD_FAILURE_AT(mark.file.c_str(), mark.line) << why;
 }
 
-// An empty role matches any.
+bool points_at(const Finding& finding, const Mark& mark) {
+  return has_line(finding.stack, mark.file, mark.line);
+}
+
 bool relates_to(const Finding& finding, const Mark& mark) {
   return std::ranges::any_of(finding.related, [&](const Related& other) {
-    return (mark.text.empty() || other.role == mark.text) &&
-           has_line(other.stack, mark.file, mark.line);
+    return other.role == mark.text && has_line(other.stack, mark.file, mark.line);
   });
 }
 
-void expect_nothing_but(const std::string& rule, const Report& report) {
+void fail_for(const Finding& finding, const std::string& why) {
+  ADD_FAILURE() << why << " " << finding.severity << " " << finding.rule << ": " << finding.text;
+}
+
+void expect_nothing_but(const std::set<std::string>& rules, const Report& report) {
   for (const Finding& finding : report.findings)
-    if (finding.severity != "note" && finding.rule != rule)
-      ADD_FAILURE() << "unexpected " << finding.severity << " " << finding.rule << ": "
-                    << finding.text;
+    if (finding.severity != "note" && !rules.contains(finding.rule))
+      fail_for(finding, "unexpected");
 }
 
 void expect_silence(const Scenario& scenario, const CheckedRun& run) {
   EXPECT_EQ(run.exit_code, 0);
   EXPECT_GT(run.report.calls_checked, 0U);
   EXPECT_TRUE(run.report.complete);
-  expect_nothing_but("", run.report);
+  expect_nothing_but({}, run.report);
   EXPECT_TRUE(run.report.with_rule(scenario.rule).empty()) << "the correction breaks the rule too";
   for (const Mark& mark : marks(run, "failed")) fail_at(mark, mark.text);
 }
 
-// Returns the findings that point at a flagged line.
-std::vector<Finding> expect_flagged_lines(const Scenario& scenario, const CheckedRun& run) {
+void expect_flagged_lines(const Scenario& scenario, const CheckedRun& run) {
   const std::set<Mark> flagged = marks(run, "flagged");
+  const std::vector<Finding> findings = run.report.with_rule(scenario.rule);
   EXPECT_FALSE(flagged.empty()) << "the buggy run reached no FLAGGED line";
-  std::vector<Finding> matches;
-  for (const Mark& mark : flagged) {
-    const size_t before = matches.size();
-    for (const Finding& finding : run.report.with_rule(scenario.rule))
-      if (has_line(finding.stack, mark.file, mark.line) || relates_to(finding, mark))
-        matches.push_back(finding);
-    if (matches.size() == before) fail_at(mark, "no " + scenario.rule + " finding points here");
+  for (const Mark& mark : flagged)
+    if (std::ranges::none_of(findings, [&](const Finding& f) { return points_at(f, mark); }))
+      fail_at(mark, "no " + scenario.rule + " finding points here");
+  for (const Finding& finding : findings)
+    if (std::ranges::none_of(flagged, [&](const Mark& m) { return points_at(finding, m); }))
+      fail_for(finding, "no FLAGGED line for");
+}
+
+void expect_other_rules(const Scenario& scenario, const Report& report) {
+  std::set<std::string> rules = scenario.also;
+  for (const std::string& rule : rules)
+    EXPECT_FALSE(report.with_rule(rule).empty()) << "no " << rule << " finding for also()";
+  rules.insert(scenario.rule);
+  expect_nothing_but(rules, report);
+}
+
+// The innermost frame with an owner decides. libc and other libraries work for their caller, and
+// hipcheck's wrappers are further out than the runtime that they forward to.
+void expect_crash_outside_hipcheck(const CheckedRun& run) {
+  const std::set<Mark> crashes = marks(run, "crashed");
+  EXPECT_FALSE(crashes.empty()) << "signal " << run.signal << " has no known origin";
+  const auto has_owner = [](const std::string& module) {
+    return std::ranges::any_of(kCrashOwners, [&](auto name) { return module.starts_with(name); });
+  };
+  for (const Mark& crash : crashes) {
+    const Strings modules = split(crash.text, ' ');
+    const auto origin = std::ranges::find_if(modules, has_owner);
+    if (origin == modules.end())
+      ADD_FAILURE() << "the crash has no known origin: " << crash.text;
+    else if (origin->starts_with(kHipcheckModule))
+      ADD_FAILURE() << "the crash began in hipcheck: " << crash.text;
   }
-  return matches;
 }
 
 void expect_bug(const Scenario& scenario, const CheckedRun& run) {
@@ -77,7 +110,8 @@ void expect_bug(const Scenario& scenario, const CheckedRun& run) {
   const std::string severity =
       scenario.severity.empty() ? severities.at(scenario.rule) : scenario.severity;
 
-  const std::vector<Finding> matches = expect_flagged_lines(scenario, run);
+  expect_flagged_lines(scenario, run);
+  const std::vector<Finding> matches = run.report.with_rule(scenario.rule);
   std::string text;
   for (const Finding& finding : matches) {
     EXPECT_EQ(finding.severity, severity) << finding.text;
@@ -88,10 +122,12 @@ void expect_bug(const Scenario& scenario, const CheckedRun& run) {
   for (const Mark& mark : marks(run, "related"))
     if (std::ranges::none_of(matches, [&](const Finding& f) { return relates_to(f, mark); }))
       fail_at(mark, "no \"" + mark.text + "\" stack points here");
-  if (scenario.flags.contains("alone")) expect_nothing_but(scenario.rule, run.report);
+  expect_other_rules(scenario, run.report);
 
-  if (scenario.flags.contains("may_crash") && run.signal != 0) return;
-  EXPECT_EQ(run.exit_code, run.report.errors > 0 ? kErrorExitCode : 0);
+  if (scenario.flags.contains("may_crash") && run.signal != 0)
+    expect_crash_outside_hipcheck(run);
+  else
+    EXPECT_EQ(run.exit_code, run.report.errors > 0 ? kErrorExitCode : 0);
 }
 
 class ScenarioTest : public testing::Test {

@@ -20,6 +20,8 @@ void set_attribute(Scenario& scenario, const std::string& key, int number,
     scenario.env["SOFTHSA_DEVICES"] = std::to_string(number);
   } else if (key == "says") {
     scenario.says.push_back(text);
+  } else if (key == "also") {
+    scenario.also.insert(text);
   } else if (key == "min_hip") {
     scenario.min_hip = number;
   } else if (key == "max_hip") {

@@ -13,7 +13,8 @@ struct Scenario {
   std::string options;
   Environment env;
   Strings says;
-  int min_hip = 0;  // major * 100 + minor
+  std::set<std::string> also;  // further rules that the buggy run breaks
+  int min_hip = 0;             // major * 100 + minor
   int max_hip = 9999;
   std::set<std::string> flags;  // attributes without a value
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tests/harness/scenario_core.h"
+#include "tests/harness/scenario_crash.h"
 
 namespace hipcheck::scenario {
 
@@ -35,6 +36,7 @@ void print(const Entry& entry) {
 }
 
 void execute(const Entry& entry, bool buggy) {
+  tell_of_crashes();
   for (const Attribute& attribute : entry.attributes)
     if (attribute.key == std::string_view("devices") && device_count() < attribute.number)
       skip("this machine has too few GPUs");

@@ -20,7 +20,7 @@ hipExternalMemory_t import_page() {
 
 }  // namespace
 
-BUG(batch_item_past_end, "copy-past-end", says("dsts[1]"), alone()) {
+BUG(batch_item_past_end, "copy-past-end", says("dsts[1]")) {
   const DeviceBuffer<char> small(100), large(200), source(200);
   void *dsts[] = {large, small}, *srcs[] = {source, source};
   size_t sizes[] = {200, buggy ? 101U : 100U};
@@ -29,7 +29,7 @@ BUG(batch_item_past_end, "copy-past-end", says("dsts[1]"), alone()) {
   OK(FLAGGED(hipMemcpyWithAttributesAsync(small, source, sizes[1], &attributes, {})));
 }
 
-BUG(batch_count_past_its_lists, "range-past-end", says("dsts"), alone()) {
+BUG(batch_count_past_its_lists, "range-past-end", says("dsts")) {
   const DeviceBuffer<char> to(100), from(100);
   void *dsts[] = {to}, *srcs[] = {from};
   size_t sizes[] = {100};
@@ -47,7 +47,7 @@ BUG(batch_source_overwritten, "unordered-access") {
   OK(FLAGGED(hipMemsetAsync(from, 0, 100, second)));
 }
 
-BUG(batch_rows_count_elements, "copy-past-end", says("opList[0].src"), alone()) {
+BUG(batch_rows_count_elements, "copy-past-end", says("opList[0].src")) {
   const Array image({16, 8, 0});
   const DeviceBuffer<float> rows(20 * 7 + 16);
   CopyOperation copy{{CopyOperand::kPointer, rows, {buggy ? 21U : 20U}},
@@ -57,19 +57,19 @@ BUG(batch_rows_count_elements, "copy-past-end", says("opList[0].src"), alone()) 
   OK(FLAGGED(hipMemcpy3DWithAttributesAsync(&copy, 0, nullptr)));
 }
 
-BUG(peer_box_past_end, "copy-past-end", alone()) {
+BUG(peer_box_past_end, "copy-past-end") {
   const DeviceBuffer<char> to(64 * 4 * 2), from(64 * 4 * 3);
   PeerCopy copy{{.rows = {from, 64, 64, 4}}, {.rows = {to, 64, 64, 4}}, {64, 4, buggy ? 3U : 2U}};
   OK(FLAGGED(hipMemcpy3DPeer(&copy)));
   OK(FLAGGED(hipMemcpy3DPeerAsync(&copy, nullptr)));
 }
 
-BUG(wide_fill_counts_bytes, "fill-past-end", alone()) {
+BUG(wide_fill_counts_bytes, "fill-past-end") {
   const DeviceBuffer<char> rows(128 + 64);
   OK(FLAGGED(hipMemsetD2D32(rows, 128, 0, buggy ? 68 : 64, 2)));
 }
 
-BUG(ranges_past_end, "range-past-end", alone()) {
+BUG(ranges_past_end, "range-past-end") {
   void* managed;
   OK(hipMallocManaged(&managed, 4096));
   size_t size = buggy ? 4097 : 4096, start = 0;
@@ -85,7 +85,7 @@ BUG(ranges_past_end, "range-past-end", alone()) {
   OK(hipFree(managed));
 }
 
-BUG(destroyed_pool_made_current, "stale-handle", alone()) {
+BUG(destroyed_pool_made_current, "stale-handle") {
   hipMemPool_t pool;
   OK(hipMemGetDefaultMemPool(&pool, &gpu, hipMemAllocationTypePinned));
   OK(hipMemGetMemPool(&pool, &gpu, hipMemAllocationTypePinned));
@@ -93,7 +93,7 @@ BUG(destroyed_pool_made_current, "stale-handle", alone()) {
   OK(FLAGGED(hipMemSetMemPool(&gpu, hipMemAllocationTypePinned, pool)));
 }
 
-BUG(mipmap_level_is_smaller, "array-region-past-end", says("4 x 2 elements"), alone()) {
+BUG(mipmap_level_is_smaller, "array-region-past-end", says("4 x 2 elements")) {
   const HostBuffer<float> host(4 * 3);
   hipMipmappedArray_t mipmap;
   hipArray_t level;
@@ -106,7 +106,7 @@ BUG(mipmap_level_is_smaller, "array-region-past-end", says("4 x 2 elements"), al
   OK(hipFreeMipmappedArray(mipmap));
 }
 
-BUG(level_outlives_its_mipmap, "stale-handle", severity("warning"), alone()) {
+BUG(level_outlives_its_mipmap, "stale-handle", severity("warning")) {
   const HostBuffer<float> host(16);
   hipMipmappedArray_t mipmap;
   hipArray_t level;
@@ -117,7 +117,7 @@ BUG(level_outlives_its_mipmap, "stale-handle", severity("warning"), alone()) {
   if (!buggy) OK(hipFreeMipmappedArray(mipmap));
 }
 
-BUG(external_part_past_end, "range-past-end", alone()) {
+BUG(external_part_past_end, "range-past-end") {
   const hipExternalMemory_t memory = import_page();
   const hipExternalMemoryBufferDesc part{1024, buggy ? 4096U : 3072U};
   const hipExternalMemoryMipmappedArrayDesc image{buggy ? 4096U : 0U, kFloat, {8, 8, 0}, 0, 1};
@@ -129,7 +129,7 @@ BUG(external_part_past_end, "range-past-end", alone()) {
   OK(hipDestroyExternalMemory(memory));
 }
 
-BUG(external_buffer_overrun, "fill-past-end", says("1,024-byte external buffer"), alone()) {
+BUG(external_buffer_overrun, "fill-past-end", says("1,024-byte external buffer")) {
   const hipExternalMemory_t memory = import_page();
   const hipExternalMemoryBufferDesc part{0, 1024};
   void* buffer;
@@ -150,7 +150,7 @@ CORRECT(external_buffers_overlap) {
   OK(hipDestroyExternalMemory(memory));
 }
 
-BUG(graphics_buffer_overrun, "fill-past-end", alone()) {
+BUG(graphics_buffer_overrun, "fill-past-end") {
   hipGraphicsResource_t resource;
   OK(hipGraphicsGLRegisterBuffer(&resource, 1, 0));
   for (int frame = 0; frame < 2; ++frame) {
@@ -164,7 +164,7 @@ BUG(graphics_buffer_overrun, "fill-past-end", alone()) {
   OK(hipGraphicsUnregisterResource(resource));
 }
 
-BUG(graphics_image_unregistered, "stale-handle", alone()) {
+BUG(graphics_image_unregistered, "stale-handle") {
   hipGraphicsResource_t resource;
   hipArray_t image;
   OK(hipGraphicsGLRegisterImage(&resource, 1, 0, 0));
@@ -180,7 +180,7 @@ CORRECT(exported_range_rounded_up_to_pages) {
   OK(hipMemGetHandleForAddressRange(&file, device, 8192, 1, 0));
 }
 
-BUG(only_a_host_pool_gives_host_memory, "wrong-copy-kind", alone()) {
+BUG(only_a_host_pool_gives_host_memory, "wrong-copy-kind") {
   const auto host = std::bit_cast<hipMemLocationType>(2);
   hipMemPoolProps properties{};
   properties.allocType = hipMemAllocationTypePinned;

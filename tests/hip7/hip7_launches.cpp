@@ -43,7 +43,7 @@ struct Library : Owner<void*, hip7::unload> {
 
 }  // namespace
 
-BUG(every_route_to_a_kernel, "kernel-argument-freed", says("argument 1 of store"), alone()) {
+BUG(every_route_to_a_kernel, "kernel-argument-freed", says("argument 1 of store")) {
   const Library library;
   void *kernel, *function, *listed, *module, *of_library, *of_module;
   OK(hip7::get_kernel(&kernel, library, "store"));

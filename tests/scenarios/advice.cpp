@@ -11,7 +11,7 @@ struct Managed : Owner<char*, hipFree> {
 
 }  // namespace
 
-BUG(range_past_end, "range-past-end", says("4,096 bytes past the end"), alone()) {
+BUG(range_past_end, "range-past-end", says("4,096 bytes past the end")) {
   const Managed memory;
   const Stream stream;
   char* const start = memory + (buggy ? 4096 : 0);
@@ -40,7 +40,7 @@ BUG(prefetch_after_free, "access-after-free", may_crash()) {
   OK(hipDeviceSynchronize());
 }
 
-BUG(prefetch_to_a_missing_device, "invalid-value", says("device 9"), min_hip(6), alone()) {
+BUG(prefetch_to_a_missing_device, "invalid-value", says("device 9"), min_hip(6)) {
   const Managed memory;
   OK(FLAGGED(hipMemPrefetchAsync(memory, kBytes, buggy ? 9 : 0, nullptr)));
   OK(hipDeviceSynchronize());
@@ -69,7 +69,7 @@ CORRECT(probes_of_any_pointer) {
   }
 }
 
-BUG(null_results, "null-argument", options("on_error=refuse"), alone()) {
+BUG(null_results, "null-argument", options("on_error=refuse")) {
   const PinnedBuffer<char> memory(64);
   auto attribute = HIP_POINTER_ATTRIBUTE_MEMORY_TYPE;
   void* data = nullptr;
@@ -104,7 +104,7 @@ CORRECT(write_to_coarse_grained_registration) {
 }
 #endif
 
-BUG(answer_of_the_wrong_size, "invalid-value", says("must be 4"), min_hip(6), alone()) {
+BUG(answer_of_the_wrong_size, "invalid-value", says("must be 4"), min_hip(6)) {
   void* managed = nullptr;
   uint64_t answer = 0;
   OK(hipMallocManaged(&managed, 4096));
@@ -113,8 +113,7 @@ BUG(answer_of_the_wrong_size, "invalid-value", says("must be 4"), min_hip(6), al
   OK(hipFree(managed));
 }
 
-BUG(pointer_attribute_never_set, "invalid-value", says("hipPointer_attribute"), min_hip(6),
-    alone()) {
+BUG(pointer_attribute_never_set, "invalid-value", says("hipPointer_attribute"), min_hip(6)) {
   const DeviceBuffer<char> memory(64);
   uint64_t answer = 0;
   const auto attribute = buggy ? hipPointer_attribute{} : HIP_POINTER_ATTRIBUTE_RANGE_SIZE;

@@ -28,7 +28,7 @@ struct Pool : DeviceBuffer<char> {
 
 }  // namespace
 
-BUG(overrun_into_pool_neighbour, "fill-past-end", both_layouts(), alone(), says("100-byte")) {
+BUG(overrun_into_pool_neighbour, "fill-past-end", both_layouts(), says("100-byte")) {
   const Pool pool;
   RELATED("allocated", HIPCHECK_POOL_ALLOC(pool, 100));
   HIPCHECK_POOL_ALLOC(pool + 100, 100);
@@ -41,7 +41,7 @@ BUG(pool_bytes_never_handed_out, "wild-pointer", says("scratch")) {
   FLAGGED(hipMemset(pool + (buggy ? 1024 : 64), 0, 64));
 }
 
-BUG(pool_block_used_after_free, "access-after-free", both_layouts(), alone()) {
+BUG(pool_block_used_after_free, "access-after-free", both_layouts()) {
   const Pool pool;
   HIPCHECK_POOL_ALLOC(pool, 128);
   RELATED("freed", HIPCHECK_POOL_FREE(pool));
@@ -49,25 +49,25 @@ BUG(pool_block_used_after_free, "access-after-free", both_layouts(), alone()) {
   FLAGGED(hipMemset(pool, 0, 128));
 }
 
-BUG(pool_block_freed_twice, "freed-twice", alone()) {
+BUG(pool_block_freed_twice, "freed-twice") {
   const Pool pool;
   HIPCHECK_POOL_ALLOC(pool + 256, 128);
   if (buggy) RELATED("freed", HIPCHECK_POOL_FREE(pool + 256));
   FLAGGED(HIPCHECK_POOL_FREE(pool + 256));
 }
 
-BUG(pool_block_freed_from_inside, "free-interior", alone()) {
+BUG(pool_block_freed_from_inside, "free-interior") {
   const Pool pool;
   HIPCHECK_POOL_ALLOC(pool, 128);
   FLAGGED(HIPCHECK_POOL_FREE(pool + (buggy ? 8 : 0)));
 }
 
-BUG(pool_hands_out_too_much, "range-past-end", alone()) {
+BUG(pool_hands_out_too_much, "range-past-end") {
   const Pool pool;
   FLAGGED(HIPCHECK_POOL_ALLOC(pool + 4000, buggy ? 100 : 96));
 }
 
-BUG(pool_hands_out_bytes_twice, "invalid-value", alone(), says("overlaps")) {
+BUG(pool_hands_out_bytes_twice, "invalid-value", says("overlaps")) {
   const Pool pool;
   RELATED("allocated", HIPCHECK_POOL_ALLOC(pool + 128, 128));
   FLAGGED(HIPCHECK_POOL_ALLOC(pool, buggy ? 129 : 128));
@@ -96,7 +96,7 @@ CORRECT(freeing_a_pool_frees_its_blocks, packed()) {
   }
 }
 
-BUG(write_to_marked_range, "write-to-read-only", alone(), says("weights")) {
+BUG(write_to_marked_range, "write-to-read-only", says("weights")) {
   const DeviceBuffer<char> weights(1024);
   const HostBuffer<char> host(1024);
   HIPCHECK_NAME_BUFFER(weights, "weights");

@@ -23,7 +23,7 @@ hipMemcpy3DParms upload(hipArray_t array, void* host, hipExtent extent, size_t p
 
 }  // namespace
 
-BUG(rows_past_end, "array-region-past-end", says("y 1 + height 8, but there are 8 rows"), alone()) {
+BUG(rows_past_end, "array-region-past-end", says("y 1 + height 8, but there are 8 rows")) {
   const auto image = RELATED("allocated", Array({16, 8, 0}));
   const PinnedBuffer<float> host(16 * 8);
   const size_t y = buggy;
@@ -43,7 +43,7 @@ BUG(rows_past_end, "array-region-past-end", says("y 1 + height 8, but there are 
   OK(hipDeviceSynchronize());
 }
 
-BUG(row_past_end, "array-region-past-end", says("x 4 + ByteCount 64"), alone()) {
+BUG(row_past_end, "array-region-past-end", says("x 4 + ByteCount 64")) {
   const Array line({16, 0, 0});
   const PinnedBuffer<float> host(16);
   const size_t x = buggy ? 4 : 0;
@@ -67,14 +67,15 @@ BUG(offset_wraps, "array-region-past-end", may_crash()) {
   OK(FLAGGED(hipMemcpy2DToArray(image, 0, buggy ? SIZE_MAX : 1, host, kRow, kRow, 2, kUp)));
 }
 
-BUG(width_in_bytes_for_3d, "array-region-past-end", says("counts elements, not bytes")) {
+BUG(width_in_bytes_for_3d, "array-region-past-end", says("counts elements, not bytes"),
+    also("pitch-below-width")) {
   const Array volume({16, 4, 4});
   const HostBuffer<float> host(16 * 4 * 4);
   const auto copy = upload(volume, host, {buggy ? kRow : 16, 4, 4}, kRow);
   OK(FLAGGED(hipMemcpy3D(&copy)));
 }
 
-BUG(layer_past_end, "array-region-past-end", says("there are 3 slices"), alone()) {
+BUG(layer_past_end, "array-region-past-end", says("there are 3 slices")) {
   const Array layers({16, 4, 3}, kFloat, hipArrayLayered);
   const HostBuffer<float> host(16 * 4);
   auto copy = upload(layers, host, {16, 4, 1}, kRow);
@@ -89,13 +90,13 @@ CORRECT(layers_of_a_line, min_hip(6)) {
   OK(hipMemcpy3D(&copy));
 }
 
-BUG(width_in_elements_for_2d, "partial-element", says("width 10"), alone()) {
+BUG(width_in_elements_for_2d, "partial-element", says("width 10")) {
   const Array image({10, 4, 0}, kFloat4);
   const HostBuffer<char> host(160 * 4);
   OK(FLAGGED(hipMemcpy2DToArray(image, 0, 0, host, 160, buggy ? 10 : 160, 4, kUp)));
 }
 
-BUG(offset_inside_an_element, "partial-element", says("x 2"), alone()) {
+BUG(offset_inside_an_element, "partial-element", says("x 2")) {
   const Array line({16, 0, 0});
   const HostBuffer<float> host(4);
   OK(FLAGGED(hipMemcpyHtoA(line, buggy ? 2 : 8, host, 16)));
@@ -111,7 +112,7 @@ BUG(elements_differ, "element-size-mismatch", may_crash()) {
   OK(FLAGGED(hipMemcpy3D(&copy)));
 }
 
-BUG(half_an_array, "partial-array-copy", says("moves 4 rows of 32 bytes"), alone()) {
+BUG(half_an_array, "partial-array-copy", says("moves 4 rows of 32 bytes")) {
   const Array image({16, 8, 0});
   const HostBuffer<float> written(16 * 8), read(16 * 8);
   const size_t count = kRow * (buggy ? 4 : 8);
@@ -123,7 +124,7 @@ BUG(half_an_array, "partial-array-copy", says("moves 4 rows of 32 bytes"), alone
   ENSURE(read[15] == (buggy ? 0 : 1));  // the runtime really does lose the end of the first row
 }
 
-BUG(count_past_end, "array-region-past-end", says("count 576"), alone()) {
+BUG(count_past_end, "array-region-past-end", says("count 576")) {
   const Array image({16, 8, 0});
   const HostBuffer<float> host(16 * 9);
   OK(FLAGGED(hipMemcpyToArray(image, 0, 0, host, kRow * (buggy ? 9 : 8), kUp)));

@@ -12,50 +12,50 @@ void release(hipError_t created) {
 
 }  // namespace
 
-BUG(three_channels, "channel-count", says("3 channels"), alone()) {
+BUG(three_channels, "channel-count", says("3 channels")) {
   const hipChannelFormatDesc format{8, 8, 8, buggy ? 0 : 8, hipChannelFormatKindUnsigned};
   release(FLAGGED(hipMallocArray(&array, &format, 16, 16, 0)));
 }
 
-BUG(driver_channels, "channel-count", alone()) {
+BUG(driver_channels, "channel-count") {
   const HIP_ARRAY_DESCRIPTOR shape{16, 16, HIP_AD_FORMAT_HALF, buggy ? 0U : 2U};
   release(FLAGGED(hipArrayCreate(&array, &shape)));
 }
 
-BUG(unequal_channels, "channel-format", says("32, 16, 0 and 0"), alone()) {
+BUG(unequal_channels, "channel-format", says("32, 16, 0 and 0")) {
   const hipChannelFormatDesc format{32, buggy ? 16 : 32, 0, 0, hipChannelFormatKindSigned};
   release(FLAGGED(hipMallocArray(&array, &format, 16, 16, 0)));
 }
 
-BUG(gap_in_channels, "channel-format", alone()) {
+BUG(gap_in_channels, "channel-format") {
   const hipChannelFormatDesc format{8, buggy ? 0 : 8, buggy ? 8 : 0, 0, hipChannelFormatKindSigned};
   release(FLAGGED(hipMallocArray(&array, &format, 16, 16, 0)));
 }
 
-BUG(doubles, "channel-format", says("width 64"), alone()) {
+BUG(doubles, "channel-format", says("width 64")) {
   const hipChannelFormatDesc format{buggy ? 64 : 32, 0, 0, 0, hipChannelFormatKindFloat};
   release(FLAGGED(hipMallocArray(&array, &format, 16, 16, 0)));
 }
 
-BUG(driver_format, "channel-format", alone()) {
+BUG(driver_format, "channel-format") {
   HIP_ARRAY3D_DESCRIPTOR shape{8, 8, 8, HIP_AD_FORMAT_FLOAT, 1, 0};
   if (buggy) shape.Format = {};
   release(FLAGGED(hipArray3DCreate(&array, &shape)));
 }
 
-BUG(no_width, "array-shape", says("width is 0"), alone()) {
+BUG(no_width, "array-shape", says("width is 0")) {
   release(FLAGGED(hipMallocArray(&array, &kFloat, buggy ? 0 : 1, 16, 0)));
 }
 
-BUG(depth_without_height, "array-shape", says("no height"), alone()) {
+BUG(depth_without_height, "array-shape", says("no height")) {
   release(FLAGGED(hipMalloc3DArray(&array, &kFloat, {8, 0, 8}, buggy ? 0 : hipArrayLayered)));
 }
 
-BUG(beyond_the_limit, "array-shape", says("device's limit"), alone()) {
+BUG(beyond_the_limit, "array-shape", says("device's limit")) {
   release(FLAGGED(hipMalloc3DArray(&array, &kFloat, {8, 8, buggy ? SIZE_MAX : 8}, 0)));
 }
 
-BUG(cubemap, "array-shape", says("cubemap"), min_hip(6), alone()) {
+BUG(cubemap, "array-shape", says("cubemap"), min_hip(6)) {
   release(FLAGGED(hipMalloc3DArray(&array, &kFloat, {8, 8, 6}, buggy ? hipArrayCubemap : 0)));
 }
 
@@ -112,7 +112,7 @@ BUG(free_as_the_only_wait, "incidental-wait") {
 }
 
 // These runtimes have no mipmaps, but look at the arguments first. See also hip7_calls.
-BUG(mipmap_channels, "channel-count", alone()) {
+BUG(mipmap_channels, "channel-count") {
   hipMipmappedArray_t mipmap = nullptr;
   const hipChannelFormatDesc format{8, 8, buggy ? 8 : 0, 0, hipChannelFormatKindUnsigned};
   HIP_ARRAY3D_DESCRIPTOR shape{8, 8, 0, HIP_AD_FORMAT_FLOAT, buggy ? 3U : 4U, 0};

@@ -6,7 +6,7 @@ constexpr auto kUp = hipMemcpyHostToDevice;
 constexpr auto kDown = hipMemcpyDeviceToHost;
 constexpr auto kAcross = hipMemcpyDeviceToDevice;
 
-BUG(null_memory, "null-pointer", alone()) {
+BUG(null_memory, "null-pointer") {
   const DeviceBuffer buffer(kSize);
   const HostBuffer host(kSize);
   char* device = buggy ? nullptr : buffer.get();
@@ -22,7 +22,7 @@ BUG(never_allocated, "wild-pointer", may_crash()) {
   FLAGGED(hipMemcpy(buggy ? garbage : device.get(), host, kSize, kUp));
 }
 
-BUG(fill_of_pageable_memory, "pageable-for-device", alone()) {
+BUG(fill_of_pageable_memory, "pageable-for-device") {
   const PinnedBuffer pinned(kSize);
   const HostBuffer pageable(kSize);
   FLAGGED(hipMemset(buggy ? pageable.get() : pinned.get(), 0, kSize));
@@ -30,7 +30,7 @@ BUG(fill_of_pageable_memory, "pageable-for-device", alone()) {
 }
 
 // HIP 5.2 ignores the kind of a 1D copy.
-BUG(unknown_copy_kind, "invalid-value", alone(), min_hip(6)) {
+BUG(unknown_copy_kind, "invalid-value", min_hip(6)) {
   const DeviceBuffer device(kSize);
   const HostBuffer host(kSize);
   hipMemcpyKind kind = kUp;
@@ -38,13 +38,13 @@ BUG(unknown_copy_kind, "invalid-value", alone(), min_hip(6)) {
   FLAGGED(hipMemcpy(device, host, kSize, kind));
 }
 
-BUG(unknown_peer_device, "invalid-value", alone()) {
+BUG(unknown_peer_device, "invalid-value") {
   const DeviceBuffer from(kSize);
   const DeviceBuffer to(kSize);
   FLAGGED(hipMemcpyPeer(to, buggy ? 99 : 0, from, 0, kSize));
 }
 
-BUG(kind_contradicts_pointers, "wrong-copy-kind", alone()) {
+BUG(kind_contradicts_pointers, "wrong-copy-kind") {
   const DeviceBuffer device(kSize);
   const DeviceBuffer other(kSize);
   const HostBuffer host(kSize);
@@ -54,7 +54,7 @@ BUG(kind_contradicts_pointers, "wrong-copy-kind", alone()) {
   FLAGGED(hipMemcpy(other, device, kSize, buggy ? kUp : kAcross));
 }
 
-BUG(typed_copy_reversed, "wrong-copy-kind", alone()) {
+BUG(typed_copy_reversed, "wrong-copy-kind") {
   const DeviceBuffer device(kSize);
   const HostBuffer host(kSize);
   FLAGGED(buggy ? hipMemcpyHtoD(host, device, kSize) : hipMemcpyDtoH(host, device, kSize));
@@ -78,7 +78,7 @@ CORRECT(host_to_host) {
   OK(hipMemcpy(to, from, kSize, hipMemcpyDefault));
 }
 
-BUG(shift_by_less_than_the_size, "copy-overlap", alone()) {
+BUG(shift_by_less_than_the_size, "copy-overlap") {
   const DeviceBuffer device(2 * kSize);
   char* upper = device + (buggy ? kSize - 1 : kSize);
   FLAGGED(hipMemcpy(upper, device, kSize, kAcross));
@@ -86,7 +86,7 @@ BUG(shift_by_less_than_the_size, "copy-overlap", alone()) {
   OK(hipDeviceSynchronize());
 }
 
-BUG(onto_itself, "copy-onto-itself", alone()) {
+BUG(onto_itself, "copy-onto-itself") {
   const DeviceBuffer device(2 * kSize);
   FLAGGED(hipMemcpy(device + (buggy ? 0 : kSize), device, kSize, kAcross));
 }

@@ -5,14 +5,13 @@ constexpr size_t kSize = 1000;
 constexpr auto kUp = hipMemcpyHostToDevice;
 constexpr auto kDown = hipMemcpyDeviceToHost;
 
-BUG(upload_past_end, "copy-past-end", alone(), both_layouts(),
-    says("4 bytes past the end of dst")) {
+BUG(upload_past_end, "copy-past-end", both_layouts(), says("4 bytes past the end of dst")) {
   const auto device = RELATED("allocated", DeviceBuffer<float>(100));
   const HostBuffer<float> host(101);
   FLAGGED(hipMemcpy(device, host, (buggy ? 101 : 100) * sizeof(float), kUp));
 }
 
-BUG(download_from_interior, "copy-past-end", alone(), says("1 byte past the end of src")) {
+BUG(download_from_interior, "copy-past-end", says("1 byte past the end of src")) {
   const DeviceBuffer device(kSize);
   const HostBuffer host(kSize);
   FLAGGED(hipMemcpy(host, device + (buggy ? 601 : 600), 400, kDown));
@@ -25,7 +24,7 @@ BUG(copy_into_neighbour, "copy-past-end", packed()) {
   FLAGGED(hipMemcpy(first, host, buggy ? 512 : 256, kUp));
 }
 
-BUG(every_copy, "copy-past-end", alone()) {
+BUG(every_copy, "copy-past-end") {
   const DeviceBuffer small(kSize);
   const DeviceBuffer large(2 * kSize);
   const PinnedBuffer host(2 * kSize);
@@ -46,7 +45,7 @@ BUG(every_copy, "copy-past-end", alone()) {
   OK(hipStreamSynchronize(stream));
 }
 
-BUG(peer_copies, "copy-past-end", alone(), devices(2)) {
+BUG(peer_copies, "copy-past-end", devices(2)) {
   const DeviceBuffer large(2 * kSize);
   OK(hipSetDevice(1));
   const DeviceBuffer small(kSize);
@@ -56,13 +55,13 @@ BUG(peer_copies, "copy-past-end", alone(), devices(2)) {
   OK(hipDeviceSynchronize());
 }
 
-BUG(pinned_past_end, "copy-past-end", alone(), says("pinned")) {
+BUG(pinned_past_end, "copy-past-end", says("pinned")) {
   const DeviceBuffer device(2 * kSize);
   const auto pinned = RELATED("allocated", PinnedBuffer(kSize));
   FLAGGED(hipMemcpy(pinned, device, buggy ? kSize + 1 : kSize, kDown));
 }
 
-BUG(negative_size, "size-overflow", alone(), may_crash()) {
+BUG(negative_size, "size-overflow", may_crash()) {
   const DeviceBuffer device(kSize);
   const PinnedBuffer host(kSize);
   const int count = buggy ? -8 : 8;
@@ -75,7 +74,7 @@ BUG(element_count_wraps, "size-overflow", options("on_error=refuse")) {
 }
 
 // A typed fill counts elements, and passing it bytes is the usual mistake.
-BUG(every_fill, "fill-past-end", alone()) {
+BUG(every_fill, "fill-past-end") {
   const auto device = RELATED("allocated", DeviceBuffer(kSize));
   const Stream stream(hipStreamDefault);
   const size_t extra = buggy ? 1 : 0;

@@ -43,7 +43,7 @@ struct Unwritten : Owner<T*, hipFree> {
 
 }  // namespace
 
-BUG(write_past_end, "redzone-overwritten", DEEP, alone(), says("24 bytes past the end")) {
+BUG(write_past_end, "redzone-overwritten", DEEP, says("24 bytes past the end")) {
   const auto data = RELATED("allocated", DeviceBuffer<int>(250));
   FLAGGED(store<<<1, 1>>>(data, 0, buggy ? 256 : 250));
   RELATED("noticed", hipDeviceSynchronize());
@@ -98,7 +98,7 @@ BUG(overrun_of_memory_kept_until_exit, "redzone-overwritten", options("deep=1:de
   store_through<<<1, 1>>>(table, buggy ? 64 : 63);
 }
 
-BUG(stale_pointer_cannot_hit_a_new_block, "access-after-free", DEEP, alone()) {
+BUG(stale_pointer_cannot_hit_a_new_block, "access-after-free", DEEP) {
   char* stale = DeviceBuffer<char>(1024).release();
   RELATED("freed", hipFree(stale));
   const DeviceBuffer<char> fresh(1024);
@@ -113,13 +113,13 @@ BUG(kernel_writes_to_quarantine, "access-after-free", DEEP) {
   if (!buggy) OK(hipFree(data));
 }
 
-BUG(second_free_is_still_refused, "freed-twice", DEEP, alone()) {
+BUG(second_free_is_still_refused, "freed-twice", DEEP) {
   char* data = DeviceBuffer<char>(64).release();
   OK(hipFree(data));
   ENSURE((FLAGGED(hipFree(buggy ? data : nullptr)) != hipSuccess) == buggy);
 }
 
-BUG(copy_into_redzone_is_still_refused, "copy-past-end", DEEP, alone()) {
+BUG(copy_into_redzone_is_still_refused, "copy-past-end", DEEP) {
   const DeviceBuffer<char> data(100);
   const HostBuffer<char> host(101);
   const hipError_t expected = buggy ? hipErrorInvalidValue : hipSuccess;
@@ -127,7 +127,7 @@ BUG(copy_into_redzone_is_still_refused, "copy-past-end", DEEP, alone()) {
   ENSURE(hipGetLastError() == expected);
 }
 
-BUG(half_never_written, "uninitialized-read", DEEP, alone(), says("512 bytes"), says("byte 512")) {
+BUG(half_never_written, "uninitialized-read", DEEP, says("512 bytes"), says("byte 512")) {
   const auto data = RELATED("allocated", Unwritten<int>(256));
   const HostBuffer<int> host(256);
   RELATED("launched", store<<<1, 1>>>(data, 0, buggy ? 128 : 256));

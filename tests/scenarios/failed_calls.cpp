@@ -1,7 +1,7 @@
 // Failures that no rule explains, and those that programs expect.
 #include "tests/harness/scenario.h"
 
-BUG(timing_untimed_events, "api-error", alone(), says("hipErrorInvalidHandle")) {
+BUG(timing_untimed_events, "api-error", says("hipErrorInvalidHandle")) {
   const Event event(buggy ? hipEventDisableTiming : hipEventDefault);
   OK(hipEventRecord(event, nullptr));
   OK(hipEventSynchronize(event));
@@ -9,7 +9,7 @@ BUG(timing_untimed_events, "api-error", alone(), says("hipErrorInvalidHandle")) 
   FLAGGED(hipEventElapsedTime(&milliseconds, event, event));
 }
 
-BUG(device_is_full, "out-of-memory", alone(), cpu_device(), env("SOFTHSA_VRAM_MIB=2048")) {
+BUG(device_is_full, "out-of-memory", cpu_device(), env("SOFTHSA_VRAM_MIB=2048")) {
   void* blocks[2] = {};
   constexpr size_t kMiB = 1 << 20;
   RELATED("allocated", hipMalloc(&blocks[0], 1200 * kMiB));
@@ -54,11 +54,11 @@ CORRECT(peer_access_enabled_again, devices(2)) {
   hipDeviceEnablePeerAccess(1, 0);
 }
 
-BUG(empty_copy_during_a_capture, "api-error", alone(), min_hip(6), says("Capture")) {
+BUG(empty_copy_during_a_capture, "api-error", min_hip(6), says("Capture")) {
   const Stream stream;
   const DeviceBuffer device(64);
   if (buggy) OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
   FLAGGED(hipMemcpy(nullptr, device, 0, hipMemcpyDeviceToHost));
   hipGraph_t graph = nullptr;
-  if (buggy) hipStreamEndCapture(stream, &graph);
+  if (buggy) FLAGGED(hipStreamEndCapture(stream, &graph));
 }

@@ -20,7 +20,7 @@ constexpr int kLarge = 1 << 20;
 
 }  // namespace
 
-BUG(fault_on_freed_block, "gpu-memory-fault", both_layouts(), may_crash(), alone(), says("freed"),
+BUG(fault_on_freed_block, "gpu-memory-fault", both_layouts(), may_crash(), says("freed"),
     says("inside argument 1")) {
   float* data = RELATED("allocated", DeviceBuffer<float>(kLarge).release());
   if (buggy) RELATED("freed", hipFree(data));

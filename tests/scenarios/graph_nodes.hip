@@ -28,7 +28,7 @@ struct Touching {
 
 }  // namespace
 
-BUG(copy_nodes_past_end, "copy-past-end", options("on_error=refuse"), alone()) {
+BUG(copy_nodes_past_end, "copy-past-end", options("on_error=refuse")) {
   const DeviceBuffer<char> a(kBytes), b(kBytes);
   const size_t bytes = buggy ? kBytes + 1 : kBytes;
   hipMemcpy3DParms fits = rows(a, b, 4), box = rows(a, b, buggy ? 5 : 4);
@@ -58,7 +58,7 @@ BUG(copy_nodes_past_end, "copy-past-end", options("on_error=refuse"), alone()) {
   OK(exec.run());
 }
 
-BUG(fill_nodes_count_elements, "fill-past-end", options("on_error=refuse"), alone()) {
+BUG(fill_nodes_count_elements, "fill-past-end", options("on_error=refuse")) {
   const DeviceBuffer<char> data(kBytes);
   const Graph graph;
   hipGraphNode_t node = graph.fill(data);
@@ -70,7 +70,7 @@ BUG(fill_nodes_count_elements, "fill-past-end", options("on_error=refuse"), alon
   FLAGGED(hipGraphExecMemsetNodeSetParams(exec, node, &words));
 }
 
-BUG(replay_over_freed_buffer, "access-after-free", options("on_error=refuse"), alone()) {
+BUG(replay_over_freed_buffer, "access-after-free", options("on_error=refuse")) {
   char* data = RELATED("allocated", DeviceBuffer<char>(kBytes).release());
   const Graph graph;
   RELATED("made", graph.fill(data));
@@ -97,7 +97,7 @@ BUG(replay_from_freed_host_block, "host-access-after-free", options("on_error=re
   if (!buggy) std::free(host);
 }
 
-BUG(kernel_nodes, "kernel-argument-freed", cpu_device(), alone()) {
+BUG(kernel_nodes, "kernel-argument-freed", cpu_device()) {
   const DeviceBuffer<char> kept(kBytes);
   char* gone = DeviceBuffer<char>(kBytes).release();
   const Touching old_data(gone), new_data(kept);
@@ -113,7 +113,7 @@ BUG(kernel_nodes, "kernel-argument-freed", cpu_device(), alone()) {
   FLAGGED(later.run());
 }
 
-BUG(captured_kernel, "kernel-argument-freed", cpu_device(), alone()) {
+BUG(captured_kernel, "kernel-argument-freed", cpu_device()) {
   const Stream stream;
   char* data = DeviceBuffer<char>(kBytes).release();
   const Executable exec(Graph(stream, [&] { RELATED("made", touch<<<1, 1, 0, stream>>>(data)); }));
@@ -123,7 +123,7 @@ BUG(captured_kernel, "kernel-argument-freed", cpu_device(), alone()) {
   if (!buggy) OK(hipFree(data));
 }
 
-BUG(clones_children_and_updates, "access-after-free", options("on_error=refuse"), alone()) {
+BUG(clones_children_and_updates, "access-after-free", options("on_error=refuse")) {
   const DeviceBuffer<char> kept(kBytes), other(kBytes);
   char* gone = DeviceBuffer<char>(kBytes).release();
   const Graph before, after, parent;
@@ -150,7 +150,7 @@ BUG(clones_children_and_updates, "access-after-free", options("on_error=refuse")
   FLAGGED(cloned.run());
 }
 
-BUG(destroyed_node, "access-after-free", options("on_error=refuse"), alone()) {
+BUG(destroyed_node, "access-after-free", options("on_error=refuse")) {
   const DeviceBuffer<char> kept(kBytes);
   char* gone = DeviceBuffer<char>(kBytes).release();
   const Graph graph;
@@ -162,7 +162,7 @@ BUG(destroyed_node, "access-after-free", options("on_error=refuse"), alone()) {
   FLAGGED(Executable(graph).run());
 }
 
-BUG(destroyed_executable, "stale-handle", options("on_error=refuse"), alone()) {
+BUG(destroyed_executable, "stale-handle", options("on_error=refuse")) {
   const DeviceBuffer<char> data(kBytes);
   const Graph graph;
   graph.fill(data);
@@ -178,7 +178,7 @@ BUG(destroyed_executable, "stale-handle", options("on_error=refuse"), alone()) {
 }
 
 #if HIP_VERSION_MAJOR >= 6
-BUG(disabled_node, "kernel-argument-freed", cpu_device(), alone()) {
+BUG(disabled_node, "kernel-argument-freed", cpu_device()) {
   char* gone = DeviceBuffer<char>(kBytes).release();
   const Touching kernel(gone);
   const Graph graph;
@@ -193,7 +193,7 @@ BUG(disabled_node, "kernel-argument-freed", cpu_device(), alone()) {
 }
 
 #pragma clang diagnostic ignored "-Wdeprecated-declarations"
-BUG(driver_and_generic_fills, "fill-past-end", options("on_error=refuse"), alone()) {
+BUG(driver_and_generic_fills, "fill-past-end", options("on_error=refuse")) {
   const DeviceBuffer<char> data(kBytes);
   hipCtx_t context;
   OK(hipCtxGetCurrent(&context));
@@ -213,7 +213,7 @@ BUG(driver_and_generic_fills, "fill-past-end", options("on_error=refuse"), alone
   OK(hipGraphExecDestroy(exec));
 }
 
-BUG(driver_and_generic_copies, "copy-past-end", options("on_error=refuse"), alone()) {
+BUG(driver_and_generic_copies, "copy-past-end", options("on_error=refuse")) {
   const DeviceBuffer<char> a(kBytes), b(kBytes);
   hipCtx_t context;
   OK(hipCtxGetCurrent(&context));

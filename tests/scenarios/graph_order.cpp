@@ -3,7 +3,7 @@
 
 #include "tests/scenarios/graph.h"
 
-BUG(captured_copy_over_freed_buffer, "access-after-free", options("on_error=refuse"), alone()) {
+BUG(captured_copy_over_freed_buffer, "access-after-free", options("on_error=refuse")) {
   const Stream stream;
   const PinnedBuffer<char> host(kBytes);
   char* data = DeviceBuffer<char>(kBytes).release();
@@ -31,7 +31,7 @@ BUG(address_has_new_owner, "access-after-free", severity("warning"), packed(), c
 }
 
 // The work runs at the launch and not at the capture, and the stream runs work again afterwards.
-BUG(launch_is_work_on_its_stream, "unordered-access", alone()) {
+BUG(launch_is_work_on_its_stream, "unordered-access") {
   const Stream first, second;
   const DeviceBuffer<char> data(kBytes);
   const Executable exec(Graph(first, [&] { OK(hipMemsetAsync(data, 1, kBytes, first)); }));
@@ -42,7 +42,7 @@ BUG(launch_is_work_on_its_stream, "unordered-access", alone()) {
   OK(hipDeviceSynchronize());
 }
 
-BUG(captured_branches, "unordered-access", says("neither depends"), alone()) {
+BUG(captured_branches, "unordered-access", says("neither depends")) {
   const Stream main, side;
   const Event fork, join;
   const DeviceBuffer<char> data(2 * kBytes);
@@ -50,8 +50,9 @@ BUG(captured_branches, "unordered-access", says("neither depends"), alone()) {
     OK(hipMemsetAsync(data, 0, 2 * kBytes, main));
     OK(hipEventRecord(fork, main));
     OK(hipStreamWaitEvent(side, fork, 0));
-    FLAGGED(hipMemsetAsync(data, 1, kBytes, main));
-    FLAGGED(hipMemsetAsync(data + (buggy ? kBytes / 2 : kBytes), 2, kBytes, side));
+    RELATED("made", hipMemsetAsync(data, 1, kBytes, main));
+    char* const second = data + (buggy ? kBytes / 2 : kBytes);
+    RELATED("made", hipMemsetAsync(second, 2, kBytes, side));
     OK(hipEventRecord(join, side));
     OK(hipStreamWaitEvent(main, join, 0));
     OK(hipMemsetAsync(data, 3, 2 * kBytes, main));
@@ -59,7 +60,7 @@ BUG(captured_branches, "unordered-access", says("neither depends"), alone()) {
   FLAGGED(exec.run());
 }
 
-BUG(child_beside_a_node, "unordered-access", alone()) {
+BUG(child_beside_a_node, "unordered-access") {
   const DeviceBuffer<char> data(kBytes), other(kBytes);
   const Graph inner, outer;
   inner.fill(data);
@@ -71,7 +72,7 @@ BUG(child_beside_a_node, "unordered-access", alone()) {
   FLAGGED(Executable(outer).run());
 }
 
-BUG(event_record_node, "unordered-access", alone()) {
+BUG(event_record_node, "unordered-access") {
   const Stream first, second;
   const Event placeholder, earlier, event;
   const DeviceBuffer<char> before(kBytes), after(kBytes);
@@ -88,7 +89,7 @@ BUG(event_record_node, "unordered-access", alone()) {
   OK(hipDeviceSynchronize());
 }
 
-BUG(event_wait_node, "unordered-access", alone()) {
+BUG(event_wait_node, "unordered-access") {
   const Stream first, second;
   const Event placeholder, earlier, event;
   const DeviceBuffer<char> before(kBytes), after(kBytes);
@@ -112,7 +113,7 @@ void do_nothing(void*) {}
 
 }  // namespace
 
-BUG(host_node_tells_the_host, "unordered-access", alone()) {
+BUG(host_node_tells_the_host, "unordered-access") {
   const Stream first, second;
   const DeviceBuffer<char> before(kBytes), after(kBytes);
   std::atomic<bool> reached{false};
@@ -157,7 +158,7 @@ CORRECT(captured_host_function) {
 }
 
 // HIP 5.2 itself crashes when such a stream is used again.
-BUG(joined_stream_runs_work_again, "unordered-access", alone()) {
+BUG(joined_stream_runs_work_again, "unordered-access") {
   const Stream main, side;
   const Event fork, join;
   const DeviceBuffer<char> data(kBytes);
@@ -180,12 +181,12 @@ BUG(wait_invalidates_capture, "api-error", options("deep=1")) {
   OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
   OK(hipMemsetAsync(data, 1, kBytes, stream));
   if (buggy) FLAGGED(hipStreamSynchronize(stream));
-  const hipError_t status = hipStreamEndCapture(stream, &graph);
+  const hipError_t status = FLAGGED(hipStreamEndCapture(stream, &graph));
   ENSURE(status == (buggy ? hipErrorStreamCaptureInvalidated : hipSuccess));
   if (!buggy) OK(hipGraphDestroy(graph));
 }
 
-BUG(capture_into_a_graph, "unordered-access", alone()) {
+BUG(capture_into_a_graph, "unordered-access") {
   const Stream stream;
   const DeviceBuffer<char> data(kBytes);
   const Graph graph;
@@ -198,7 +199,7 @@ BUG(capture_into_a_graph, "unordered-access", alone()) {
   FLAGGED(Executable(graph).run());
 }
 
-BUG(temporary_memory, "access-after-free", options("on_error=refuse"), alone()) {
+BUG(temporary_memory, "access-after-free", options("on_error=refuse")) {
   const Stream stream;
   const PinnedBuffer<char> host(kBytes);
   void* data = nullptr;
@@ -228,7 +229,7 @@ hipGraphNode_t add_allocation(hipGraph_t graph, void*& data) {
 
 }  // namespace
 
-BUG(free_node_beside_a_use, "async-free-race", options("on_error=refuse"), alone()) {
+BUG(free_node_beside_a_use, "async-free-race", options("on_error=refuse")) {
   const Graph graph;
   void* data = nullptr;
   hipGraphNode_t allocation = add_allocation(graph, data);
@@ -237,7 +238,7 @@ BUG(free_node_beside_a_use, "async-free-race", options("on_error=refuse"), alone
   FLAGGED(Executable(graph).run());
 }
 
-BUG(freed_by_another_graph, "freed-twice", options("on_error=refuse"), alone()) {
+BUG(freed_by_another_graph, "freed-twice", options("on_error=refuse")) {
   const Graph allocating, freeing;
   void* data = nullptr;
   add_allocation(allocating, data);
@@ -264,7 +265,7 @@ CORRECT(node_set_between_launches) {
   OK(exec.run());
 }
 
-BUG(memory_outlasts_the_launch, "use-before-async-alloc", alone()) {
+BUG(memory_outlasts_the_launch, "use-before-async-alloc") {
   const Stream first, second;
   const Graph graph;
   void* data = nullptr;

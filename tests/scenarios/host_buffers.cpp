@@ -29,19 +29,19 @@ const int kCoefficients[4] = {1, 2, 3, 4};
 
 }  // namespace
 
-BUG(heap_block_by_one_byte, "host-buffer-overrun", says("101-byte heap block"), alone()) {
+BUG(heap_block_by_one_byte, "host-buffer-overrun", says("101-byte heap block")) {
   const DeviceBuffer<> device(200);
   const HostBuffer<> host(101);
   FLAGGED(hipMemcpy(device, host, buggy ? 102 : 101, kUp));
 }
 
-BUG(vector_from_its_middle, "host-buffer-overrun", says("4,000-byte heap block"), alone()) {
+BUG(vector_from_its_middle, "host-buffer-overrun", says("4,000-byte heap block")) {
   const DeviceBuffer<float> device(1000);
   const auto host = RELATED("allocated", std::vector<float>(1000));
   FLAGGED(hipMemcpy(device, &host[500], (buggy ? 1000 : 500) * sizeof(float), kUp));
 }
 
-BUG(vector_from_its_end, "host-buffer-overrun", alone()) {
+BUG(vector_from_its_end, "host-buffer-overrun") {
   const DeviceBuffer<int> device(5);
   const std::vector<int> host(5);
   FLAGGED(hipMemcpy(device, host.data() + (buggy ? 5 : 4), sizeof(int), kUp));
@@ -86,12 +86,12 @@ CORRECT(failed_realloc_keeps_the_block) {
   OK(hipMemcpy(device, host, 64, kUp));
 }
 
-BUG(static_global, "host-buffer-overrun", says("120-byte global"), says("weights"), alone()) {
+BUG(static_global, "host-buffer-overrun", says("120-byte global"), says("weights")) {
   const DeviceBuffer<float> device(32);
   FLAGGED(hipMemcpy(device, weights, (buggy ? 32 : 30) * sizeof(float), kUp));
 }
 
-BUG(stack_scalar, "host-buffer-overrun", says("4-byte stack variable 'count'"), alone()) {
+BUG(stack_scalar, "host-buffer-overrun", says("4-byte stack variable 'count'")) {
   const DeviceBuffer<uint64_t> device(1);
   const uint32_t count = 0;
   FLAGGED(hipMemcpy(device, &count, buggy ? 8 : 4, kUp));
@@ -103,7 +103,7 @@ void upload(void* device, const void* host, size_t bytes) {
 }
 }  // namespace
 
-BUG(stack_array_of_a_caller, "host-buffer-overrun", says("stack variable 'row'"), alone()) {
+BUG(stack_array_of_a_caller, "host-buffer-overrun", says("stack variable 'row'")) {
   const DeviceBuffer<float> device(64);
   const float row[48] = {};
   upload(device, row, sizeof row);
@@ -131,7 +131,7 @@ CORRECT(mapping_grown_by_mremap) {
   OK(hipMemcpy(host, device, 64 * kPage, kDown));
 }
 
-BUG(vector_that_moved, "host-access-after-free", alone()) {
+BUG(vector_that_moved, "host-access-after-free") {
   const DeviceBuffer<float> device(500);
   auto host = RELATED("allocated", std::vector<float>(500));
   const float* saved = host.data();
@@ -139,7 +139,7 @@ BUG(vector_that_moved, "host-access-after-free", alone()) {
   FLAGGED(hipMemcpy(device, buggy ? saved : host.data(), 500 * sizeof(float), kUp));
 }
 
-BUG(small_freed_block, "host-access-after-free", alone()) {
+BUG(small_freed_block, "host-access-after-free") {
   const DeviceBuffer<> device(200);
   void* host = std::calloc(200, 1);
   const char* saved = untraceable(host);

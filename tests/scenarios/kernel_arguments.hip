@@ -13,7 +13,7 @@ struct View {
 };
 __global__ void with_view(View view) {}
 
-BUG(freed_argument, "kernel-argument-freed", both_layouts(), cpu_device(), alone(),
+BUG(freed_argument, "kernel-argument-freed", both_layouts(), cpu_device(),
     says("argument 2 of scale(float*, float const*)")) {
   const DeviceBuffer<float> out(100);
   float* in = RELATED("allocated", DeviceBuffer<float>(100).release());
@@ -66,7 +66,7 @@ CORRECT(stale_pointer_inside_a_struct) {
   OK(hipDeviceSynchronize());
 }
 
-BUG(heap_argument, "kernel-argument-pageable", both_layouts(), cpu_device(), alone(),
+BUG(heap_argument, "kernel-argument-pageable", both_layouts(), cpu_device(),
     says("400-byte heap block")) {
   const DeviceBuffer<float> out(100);
   const HostBuffer<float> heap(100);
@@ -93,7 +93,7 @@ BUG(unregistered_argument, "kernel-argument-pageable", cpu_device()) {
 }
 
 BUG(other_devices_memory, "kernel-argument-no-peer", devices(2), both_layouts(), cpu_device(),
-    says("hipDeviceEnablePeerAccess(0, 0)"), alone()) {
+    says("hipDeviceEnablePeerAccess(0, 0)")) {
   const DeviceBuffer<float> remote(100);
   const PinnedBuffer<float> pinned(100);
   OK(hipSetDevice(1));
@@ -113,7 +113,7 @@ BUG(peer_access_goes_one_way, "kernel-argument-no-peer", devices(2), cpu_device(
   OK(hipDeviceSynchronize());
 }
 
-BUG(readback_races_with_kernel, "kernel-copy-race", both_layouts(), alone()) {
+BUG(readback_races_with_kernel, "kernel-copy-race", both_layouts()) {
   const DeviceBuffer<float> out(100), in(100);
   const HostBuffer<float> host(100);
   const Stream stream;

@@ -223,11 +223,9 @@ BUG(stop_event_orders_the_kernel, "kernel-copy-race") {
   OK(hipDeviceSynchronize());
 }
 
-BUG(empty_grid, "launch-shape", says("0 x 1 x 1"), alone()) {
-  FLAGGED(narrow<<<buggy ? 0 : 1, 64>>>());
-}
+BUG(empty_grid, "launch-shape", says("0 x 1 x 1")) { FLAGGED(narrow<<<buggy ? 0 : 1, 64>>>()); }
 
-BUG(grid_and_block_swapped, "launch-shape", says("4,096 threads"), alone()) {
+BUG(grid_and_block_swapped, "launch-shape", says("4,096 threads")) {
   const DeviceBuffer<int> out(1);
   FLAGGED(store<<<buggy ? 64 : 4096, buggy ? 4096 : 64>>>(1, out));
 }

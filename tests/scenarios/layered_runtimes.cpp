@@ -154,7 +154,7 @@ BUG(map_and_unmap, "host-access-after-free", may_crash()) {
   OK(hipStreamSynchronize(stream));
 }
 
-BUG(prefetch_bound_ignores_the_offset, "range-past-end", alone()) {
+BUG(prefetch_bound_ignores_the_offset, "range-past-end") {
   char* managed;
   OK(hipMallocManaged(&managed, 8192));
   unsigned size = 0;
@@ -171,7 +171,7 @@ BUG(wrapper_trusts_the_host_buffer, "host-buffer-overrun", may_crash()) {
   tensor.download(output);
 }
 
-BUG(wrapper_size_wraps, "fill-past-end", alone()) {
+BUG(wrapper_size_wraps, "fill-past-end") {
   const Tensor tensor(buggy ? SIZE_MAX / 4 + 65 : 1024, 4);
   OK(FLAGGED(hipMemsetD32(tensor.data(), 0, 1024)));
 }

@@ -3,7 +3,7 @@
 
 #include "tests/harness/scenario.h"
 
-BUG(early_return, "memory-leak", alone(), both_layouts(), says("12,000 bytes")) {
+BUG(early_return, "memory-leak", both_layouts(), says("12,000 bytes")) {
   for (int i = 0; i < 3; ++i) {
     void* scratch = nullptr;
     FLAGGED(hipMalloc(&scratch, 4000));
@@ -12,7 +12,7 @@ BUG(early_return, "memory-leak", alone(), both_layouts(), says("12,000 bytes")) 
   }
 }
 
-BUG(overwritten_pointer, "memory-leak", alone()) {
+BUG(overwritten_pointer, "memory-leak") {
   void* block = nullptr;
   FLAGGED(hipHostMalloc(&block, 100, hipHostMallocDefault));
   if (!buggy) OK(hipHostFree(block));
@@ -24,7 +24,7 @@ BUG(overwritten_pointer, "memory-leak", alone()) {
   block = nullptr;
 }
 
-BUG(workspace_of_a_rocm_library, "held-by-library", says("librocblas"), alone()) {
+BUG(workspace_of_a_rocm_library, "held-by-library", says("librocblas")) {
   void* library = dlopen("$ORIGIN/librocblas_stand_in.so", RTLD_NOW);
   ENSURE(library != nullptr);
   void* workspace = FLAGGED(reinterpret_cast<void* (*)()>(dlsym(library, "make_workspace"))());

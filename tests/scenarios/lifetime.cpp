@@ -5,7 +5,7 @@
 
 constexpr size_t kSize = 4096;
 
-BUG(every_device_allocator, "freed-twice", alone(), both_layouts()) {
+BUG(every_device_allocator, "freed-twice", both_layouts()) {
   void* blocks[6] = {};
   size_t pitch = 0;
   hipPitchedPtr volume{};
@@ -26,7 +26,7 @@ BUG(every_device_allocator, "freed-twice", alone(), both_layouts()) {
   FLAGGED(hipFree(blocks[5]));
 }
 
-BUG(every_pinned_allocator, "freed-twice", alone()) {
+BUG(every_pinned_allocator, "freed-twice") {
   void* blocks[4] = {};
   RELATED("allocated", hipHostMalloc(&blocks[0], kSize, hipHostMallocDefault));
   RELATED("allocated", hipHostAlloc(&blocks[1], kSize, hipHostMallocDefault));
@@ -50,7 +50,7 @@ BUG(copy_after_free, "access-after-free", both_layouts(), may_crash()) {
   if (!buggy) OK(hipFree(device));
 }
 
-BUG(fill_after_free, "access-after-free", both_layouts(), alone()) {
+BUG(fill_after_free, "access-after-free", both_layouts()) {
   char* device = DeviceBuffer(kSize).release();
   if (buggy) RELATED("freed", hipFree(device));
   FLAGGED(hipMemset(device, 0, kSize));
@@ -83,7 +83,7 @@ CORRECT(freed_range_is_mapped_by_the_program, cpu_device()) {
   OK(hipMemcpy(managed, device, kSize, hipMemcpyDeviceToHost));
 }
 
-BUG(advanced_pointer, "free-interior", alone(), both_layouts(), says("64 bytes")) {
+BUG(advanced_pointer, "free-interior", both_layouts(), says("64 bytes")) {
   char* device = RELATED("allocated", DeviceBuffer(kSize).release());
   FLAGGED(hipFree(device + (buggy ? 64 : 0)));
 }
@@ -93,7 +93,7 @@ BUG(advanced_pinned_pointer, "free-interior", may_crash()) {
   FLAGGED(hipHostFree(pinned + (buggy ? 1 : 0)));
 }
 
-BUG(not_from_hip, "free-foreign", alone()) {
+BUG(not_from_hip, "free-foreign") {
   const HostBuffer heap(kSize);
   DeviceBuffer device(kSize);
   PinnedBuffer pinned(kSize);
@@ -102,7 +102,7 @@ BUG(not_from_hip, "free-foreign", alone()) {
   FLAGGED(hipHostFree(buggy ? heap.get() : pinned.release()));
 }
 
-BUG(wrong_release_function, "free-wrong-kind", alone()) {
+BUG(wrong_release_function, "free-wrong-kind") {
   char* pinned = RELATED("allocated", PinnedBuffer(kSize).release());
   char* device = RELATED("allocated", DeviceBuffer(kSize).release());
   FLAGGED(hipFree(buggy ? pinned : device));
@@ -121,7 +121,7 @@ CORRECT(null_and_zero) {
   OK(hipFree(block));
 }
 
-BUG(nowhere_to_put_the_result, "null-argument", alone()) {
+BUG(nowhere_to_put_the_result, "null-argument") {
   void* blocks[3] = {};
   const auto result = [&](int i) { return buggy ? nullptr : &blocks[i]; };
   FLAGGED(hipMalloc(result(0), kSize));
@@ -132,7 +132,7 @@ BUG(nowhere_to_put_the_result, "null-argument", alone()) {
   OK(hipHostFree(blocks[2]));
 }
 
-BUG(impossible_allocation_arguments, "invalid-value", alone()) {
+BUG(impossible_allocation_arguments, "invalid-value") {
   void* blocks[3] = {};
   const unsigned contradiction = hipHostMallocCoherent | hipHostMallocNonCoherent;
   FLAGGED(hipMallocManaged(&blocks[0], buggy ? 0 : kSize));
@@ -144,7 +144,7 @@ BUG(impossible_allocation_arguments, "invalid-value", alone()) {
 }
 
 // The runtime's own new blocks may take the start of the range, which makes the finding a warning.
-BUG(use_across_reset, "access-after-reset", alone()) {
+BUG(use_across_reset, "access-after-reset") {
   constexpr size_t kLarge = 64 << 20;
   char* device = nullptr;
   RELATED("allocated", hipMalloc(&device, kLarge));
@@ -153,13 +153,13 @@ BUG(use_across_reset, "access-after-reset", alone()) {
   if (!buggy) OK(hipFree(device));
 }
 
-BUG(free_across_reset, "free-after-reset", alone()) {
+BUG(free_across_reset, "free-after-reset") {
   char* device = RELATED("allocated", DeviceBuffer(kSize).release());
   if (buggy) OK(hipDeviceReset());
   FLAGGED(hipFree(device));
 }
 
-BUG(reset_instead_of_free, "dropped-by-reset", alone()) {
+BUG(reset_instead_of_free, "dropped-by-reset") {
   void* device = nullptr;
   FLAGGED(hipMalloc(&device, kSize));
   if (!buggy) OK(hipFree(device));
@@ -181,7 +181,7 @@ CORRECT(reset_spares_other_devices, devices(2)) {
 }
 
 // The runtime releases the whole block for a pointer into it.
-BUG(start_after_interior, "freed-twice", both_layouts()) {
+BUG(start_after_interior, "freed-twice", also("free-interior"), both_layouts()) {
   char* device = DeviceBuffer(kSize).release();
   if (buggy) RELATED("freed", hipFree(device + 64));
   FLAGGED(hipFree(device));
@@ -189,7 +189,8 @@ BUG(start_after_interior, "freed-twice", both_layouts()) {
 
 BUG(end_pointer, "free-foreign", both_layouts()) {
   char* device = RELATED("allocated", DeviceBuffer(100).release());
-  FLAGGED(hipFree(device + (buggy ? 100 : 0)));
+  if (buggy) FLAGGED(hipFree(device + 100));
+  OK(hipFree(device));
 }
 
 CORRECT(freed_on_another_device, devices(2)) {

@@ -50,7 +50,7 @@ size_t exact_size(size_t padded, bool buggy) {
 
 }  // namespace
 
-BUG(too_many_rows, "copy-past-end", alone(), both_layouts(), says("dpitch"), says("pitched")) {
+BUG(too_many_rows, "copy-past-end", both_layouts(), says("dpitch"), says("pitched")) {
   void* image = nullptr;
   size_t pitch = 0;
   RELATED("allocated", hipMallocPitch(&image, &pitch, kWidth, kRows));
@@ -59,7 +59,7 @@ BUG(too_many_rows, "copy-past-end", alone(), both_layouts(), says("dpitch"), say
   OK(hipFree(image));
 }
 
-BUG(every_2d_copy, "copy-past-end", alone(), says("1 byte past the end")) {
+BUG(every_2d_copy, "copy-past-end", says("1 byte past the end")) {
   const DeviceBuffer device(exact_size(kImageBytes, buggy));
   const PinnedBuffer host(kImageBytes);
   const Stream stream(hipStreamDefault);
@@ -76,7 +76,7 @@ BUG(every_2d_copy, "copy-past-end", alone(), says("1 byte past the end")) {
   OK(hipStreamSynchronize(stream));
 }
 
-BUG(every_3d_copy, "copy-past-end", alone(), says("1 byte past the end")) {
+BUG(every_3d_copy, "copy-past-end", says("1 byte past the end")) {
   const DeviceBuffer device(exact_size(kVolumeBytes, buggy));
   const PinnedBuffer host(kVolumeBytes);
   const Stream stream(hipStreamDefault);
@@ -93,7 +93,7 @@ BUG(every_3d_copy, "copy-past-end", alone(), says("1 byte past the end")) {
   OK(hipStreamSynchronize(stream));
 }
 
-BUG(every_2d_fill, "fill-past-end", alone(), options("on_error=refuse")) {
+BUG(every_2d_fill, "fill-past-end", options("on_error=refuse")) {
   const DeviceBuffer device(exact_size(kImageBytes, buggy));
   const Stream stream(hipStreamDefault);
   FLAGGED(hipMemset2D(device, kPitch, 1, kWidth, kRows));
@@ -106,7 +106,7 @@ BUG(every_2d_fill, "fill-past-end", alone(), options("on_error=refuse")) {
   OK(hipStreamSynchronize(stream));
 }
 
-BUG(every_3d_fill, "fill-past-end", alone(), options("on_error=refuse")) {
+BUG(every_3d_fill, "fill-past-end", options("on_error=refuse")) {
   const DeviceBuffer device(exact_size(kVolumeBytes, buggy));
   const Stream stream(hipStreamDefault);
   const hipExtent extent = make_hipExtent(kWidth, kRows, kSlices);
@@ -120,7 +120,8 @@ BUG(every_3d_fill, "fill-past-end", alone(), options("on_error=refuse")) {
   OK(hipStreamSynchronize(stream));
 }
 
-BUG(origin_pushes_region_out, "copy-past-end", may_crash()) {
+// Refused, since the copy would fault the GPU on HIP 5 only.
+BUG(origin_pushes_region_out, "copy-past-end", options("on_error=refuse")) {
   hipPitchedPtr device{};
   RELATED("allocated", hipMalloc3D(&device, make_hipExtent(kWidth, kRows, kSlices)));
   const HostBuffer host(kVolumeBytes);
@@ -132,7 +133,7 @@ BUG(origin_pushes_region_out, "copy-past-end", may_crash()) {
   OK(hipFree(device.ptr));
 }
 
-BUG(pitch_in_elements, "pitch-below-width", alone()) {
+BUG(pitch_in_elements, "pitch-below-width") {
   const DeviceBuffer device(kVolumeBytes);
   const PinnedBuffer host(kVolumeBytes);
   const size_t pitch = buggy ? kPitch / sizeof(float) : kPitch;
@@ -147,7 +148,7 @@ BUG(pitch_in_elements, "pitch-below-width", alone()) {
   FLAGGED(hipMemset2D(device, pitch, 0, kWidth, kRows));
 }
 
-BUG(row_wraps_into_the_next, "row-exceeds-pitch", alone()) {
+BUG(row_wraps_into_the_next, "row-exceeds-pitch") {
   const DeviceBuffer device(kVolumeBytes);
   const PinnedBuffer host(kVolumeBytes);
   hip_Memcpy2D copy = driver_2d(device, host);
@@ -155,7 +156,7 @@ BUG(row_wraps_into_the_next, "row-exceeds-pitch", alone()) {
   FLAGGED(hipMemcpyParam2D(&copy));
 }
 
-BUG(slices_too_short, "slice-below-height", alone()) {
+BUG(slices_too_short, "slice-below-height") {
   const DeviceBuffer device(kVolumeBytes);
   const PinnedBuffer host(kVolumeBytes);
   const unsigned rows = buggy ? kRows - 1 : kRows;
@@ -175,7 +176,7 @@ BUG(span_wraps, "size-overflow", options("on_error=refuse")) {
   FLAGGED(hipMemset2D(device, kPitch, 0, kWidth, rows));
 }
 
-BUG(no_descriptor, "null-argument", alone(), options("on_error=refuse")) {
+BUG(no_descriptor, "null-argument", options("on_error=refuse")) {
   const DeviceBuffer device(kVolumeBytes);
   const PinnedBuffer host(kVolumeBytes);
   const hipMemcpy3DParms copy = runtime_3d(device, host);
@@ -186,7 +187,7 @@ BUG(no_descriptor, "null-argument", alone(), options("on_error=refuse")) {
   FLAGGED(hipDrvMemcpy3D(buggy ? nullptr : &deep));
 }
 
-BUG(both_array_and_pointer, "contradictory-descriptor", alone()) {
+BUG(both_array_and_pointer, "contradictory-descriptor") {
   const DeviceBuffer device(kVolumeBytes);
   const PinnedBuffer host(kVolumeBytes);
   const hipChannelFormatDesc bytes{8, 0, 0, 0, hipChannelFormatKindUnsigned};
@@ -206,13 +207,13 @@ BUG(kind_claims_device_memory, "wrong-copy-kind", severity("error"), may_crash()
 }
 
 // The spans of the two halves interleave, but only the buggy run shares a byte.
-BUG(left_half_to_right_half, "copy-overlap", alone()) {
+BUG(left_half_to_right_half, "copy-overlap") {
   const DeviceBuffer image(kImageBytes);
   char* right = image + (buggy ? kPitch / 2 - 4 : kPitch / 2);
   FLAGGED(hipMemcpy2D(right, kPitch, image, kPitch, kPitch / 2, kRows, kAcross));
 }
 
-BUG(top_rows_to_bottom_rows_of_each_slice, "copy-overlap", alone()) {
+BUG(top_rows_to_bottom_rows_of_each_slice, "copy-overlap") {
   const DeviceBuffer device(kVolumeBytes);
   hipMemcpy3DParms copy = runtime_3d(device, device, kAcross);
   copy.extent.height = kRows / 2;
@@ -276,7 +277,7 @@ CORRECT(one_column) {
   OK(hipMemcpy2D(matrix, kRows * kCell, matrix + 1, kRows * kCell, kCell, kRows, kAcross));
 }
 
-BUG(unified_pointers, "copy-past-end", alone()) {
+BUG(unified_pointers, "copy-past-end") {
   const DeviceBuffer device(exact_size(kImageBytes, buggy));
   const PinnedBuffer host(kImageBytes);
   hip_Memcpy2D copy = driver_2d(device, nullptr);
@@ -285,13 +286,13 @@ BUG(unified_pointers, "copy-past-end", alone()) {
   FLAGGED(hipMemcpyParam2D(&copy));
 }
 
-BUG(packed_host_rows_with_the_device_pitch, "host-buffer-overrun", alone()) {
+BUG(packed_host_rows_with_the_device_pitch, "host-buffer-overrun") {
   const DeviceBuffer device(kImageBytes);
   const HostBuffer host(kWidth * kRows);
   FLAGGED(hipMemcpy2D(device, kPitch, host, buggy ? kPitch : kWidth, kWidth, kRows, kUp));
 }
 
-BUG(image_onto_itself, "copy-onto-itself", alone()) {
+BUG(image_onto_itself, "copy-onto-itself") {
   const DeviceBuffer image(kImageBytes);
   const DeviceBuffer other(kImageBytes);
   FLAGGED(hipMemcpy2D(buggy ? image : other, kPitch, image, kPitch, kWidth, kRows, kAcross));

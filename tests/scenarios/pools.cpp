@@ -20,7 +20,7 @@ hipMemPool_t make_pool(hipMemAllocationHandleType sharing = {}) {
 }  // namespace
 
 // The runtime would read the freed pool, so the calls are refused.
-BUG(used_after_destruction, "stale-handle", options("on_error=refuse"), alone()) {
+BUG(used_after_destruction, "stale-handle", options("on_error=refuse")) {
   const hipMemPool_t pool = RELATED("created", make_pool());
   if (buggy) RELATED("freed", hipMemPoolDestroy(pool));
   uint64_t threshold = 0;
@@ -40,7 +40,7 @@ BUG(destroyed_twice, "freed-twice", may_crash()) {
   OK(FLAGGED(hipMemPoolDestroy(pool)));
 }
 
-BUG(default_destroyed, "free-not-owned", min_hip(6), alone()) {
+BUG(default_destroyed, "free-not-owned", min_hip(6)) {
   hipMemPool_t pool;
   OK(hipDeviceGetDefaultMemPool(&pool, 0));
   OK(FLAGGED(hipMemPoolDestroy(buggy ? pool : make_pool())));
@@ -55,7 +55,7 @@ BUG(never_destroyed, "handle-leak", says("memory pool")) {
   pool = nullptr;
 }
 
-BUG(on_a_missing_device, "invalid-value", says("location.id 7"), alone()) {
+BUG(on_a_missing_device, "invalid-value", says("location.id 7")) {
   const hipMemPoolProps properties = properties_for(buggy ? 7 : 0);
   hipMemPool_t pool;
   if (FLAGGED(hipMemPoolCreate(&pool, &properties)) == hipSuccess) OK(hipMemPoolDestroy(pool));
@@ -78,7 +78,7 @@ CORRECT(memory_outlives_its_pool, min_hip(6)) {
 
 CORRECT(current_pool_is_held_by_the_runtime) { OK(hipDeviceSetMemPool(0, make_pool())); }
 
-BUG(exported_without_a_handle_type, "invalid-value", min_hip(6), alone()) {
+BUG(exported_without_a_handle_type, "invalid-value", min_hip(6)) {
   const hipMemPool_t pool = make_pool(buggy ? hipMemHandleTypeNone : kFile);
   int file = -1;
   OK(FLAGGED(hipMemPoolExportToShareableHandle(&file, pool, kFile, 0)));

@@ -25,7 +25,7 @@ void make_wait(hipStream_t waiter, hipStream_t awaited) {
 
 }  // namespace
 
-BUG(no_wait, "unordered-access", says("bytes 512 to 767"), says("hipStreamWaitEvent"), alone()) {
+BUG(no_wait, "unordered-access", says("bytes 512 to 767"), says("hipStreamWaitEvent")) {
   const Pair pair;
   const PinnedBuffer<> host(kSize);
   OK(RELATED("enqueued", hipMemsetAsync(pair.buffer, 1, 768, pair.first)));

@@ -3,7 +3,10 @@
 
 constexpr size_t kSize = 8192;
 
-BUG(registered_twice, "register-twice", may_crash()) {
+// The two further findings are false: hipcheck counts registrations, but the runtimes forget the
+// range at the first hipHostUnregister.
+BUG(registered_twice, "register-twice", also("freed-while-registered"), also("handle-leak"),
+    may_crash()) {
   const HostBuffer host(kSize);
   RELATED("registered", hipHostRegister(host, kSize, hipHostRegisterDefault));
   if (!buggy) OK(hipHostUnregister(host));
@@ -18,20 +21,20 @@ BUG(already_pinned, "register-twice", may_crash()) {
   if (!buggy) OK(hipHostUnregister(pageable));
 }
 
-BUG(register_null, "null-pointer", alone()) {
+BUG(register_null, "null-pointer") {
   const HostBuffer host(kSize);
   FLAGGED(hipHostRegister(buggy ? nullptr : host.get(), kSize, hipHostRegisterDefault));
   if (!buggy) OK(hipHostUnregister(host));
 }
 
-BUG(unregistered_twice, "freed-twice", alone()) {
+BUG(unregistered_twice, "freed-twice") {
   const HostBuffer host(kSize);
   OK(hipHostRegister(host, kSize, hipHostRegisterDefault));
   if (buggy) OK(hipHostUnregister(host));
   FLAGGED(hipHostUnregister(host));
 }
 
-BUG(never_registered, "free-foreign", alone()) {
+BUG(never_registered, "free-foreign") {
   const HostBuffer host(kSize);
   if (!buggy) OK(hipHostRegister(host, kSize, hipHostRegisterDefault));
   FLAGGED(hipHostUnregister(host));
@@ -46,7 +49,9 @@ BUG(unregister_interior, "free-interior", may_crash()) {
 BUG(free_instead_of_unregister, "free-not-owned", may_crash()) {
   const HostBuffer host(kSize);
   OK(hipHostRegister(host, kSize, hipHostRegisterDefault));
-  FLAGGED(buggy ? hipHostFree(host) : hipHostUnregister(host));
+  // HIP 5 takes this for hipHostUnregister, and HIP 6 refuses it.
+  if (buggy && FLAGGED(hipHostFree(host)) == hipSuccess) return;
+  OK(hipHostUnregister(host));
 }
 
 BUG(unregister_instead_of_free, "free-not-owned", may_crash()) {
@@ -54,7 +59,7 @@ BUG(unregister_instead_of_free, "free-not-owned", may_crash()) {
   FLAGGED(buggy ? hipHostUnregister(pinned) : hipHostFree(pinned));
 }
 
-BUG(past_the_device_alias, "fill-past-end", alone()) {
+BUG(past_the_device_alias, "fill-past-end") {
   const HostBuffer host(kSize);
   OK(hipHostRegister(host, kSize, hipHostRegisterMapped));
   void* alias = nullptr;
@@ -81,7 +86,7 @@ CORRECT(two_halves_of_one_block) {
   OK(hipHostUnregister(host));
 }
 
-BUG(copy_past_the_registered_part, "copy-past-end", alone()) {
+BUG(copy_past_the_registered_part, "copy-past-end") {
   const HostBuffer host(2 * kSize);
   const DeviceBuffer device(2 * kSize);
   RELATED("registered", hipHostRegister(host, buggy ? kSize : 2 * kSize, hipHostRegisterDefault));

@@ -52,7 +52,7 @@ class Exporter {
 
 }  // namespace
 
-BUG(past_the_end, "fill-past-end", says("8,192-byte IPC mapping"), alone()) {
+BUG(past_the_end, "fill-past-end", says("8,192-byte IPC mapping")) {
   const Exporter other;
   char* const memory = RELATED("allocated", other.open());
   OK(FLAGGED(hipMemset(memory, 0, kBytes + buggy)));
@@ -74,7 +74,8 @@ BUG(freed_instead_of_closed, "free-not-owned", says("hipIpcCloseMemHandle"), may
   OK(FLAGGED(buggy ? hipFree(memory) : hipIpcCloseMemHandle(memory)));
 }
 
-BUG(closed_instead_of_freed, "free-not-owned", says("hipFree"), may_crash()) {
+// On HIP 5 the block can no longer be freed afterwards.
+BUG(closed_instead_of_freed, "free-not-owned", says("hipFree"), also("memory-leak"), may_crash()) {
   char* const memory = DeviceBuffer<char>(kBytes).release();
   OK(FLAGGED(buggy ? hipIpcCloseMemHandle(memory) : hipFree(memory)));
 }
@@ -87,7 +88,7 @@ BUG(export_after_free, "access-after-free", may_crash()) {
   OK(FLAGGED(hipIpcGetMemHandle(&handle, memory)));
 }
 
-BUG(race_that_another_process_may_order, "unordered-access", severity("warning"), alone()) {
+BUG(race_that_another_process_may_order, "unordered-access", severity("warning")) {
   const DeviceBuffer<char> memory(kBytes);
   const Stream first, second;
   hipIpcMemHandle_t handle;
@@ -98,7 +99,7 @@ BUG(race_that_another_process_may_order, "unordered-access", severity("warning")
 }
 
 // The CPU device has no graphics interop. tests/hip7 has the calls that succeed.
-BUG(garbage_interop_handles, "unknown-handle", options("on_error=refuse"), alone()) {
+BUG(garbage_interop_handles, "unknown-handle", options("on_error=refuse")) {
   const DeviceBuffer<char> memory(kBytes);
   auto resource = reinterpret_cast<hipGraphicsResource_t>(memory.get());
   const hipExternalMemoryBufferDesc part{0, kBytes};

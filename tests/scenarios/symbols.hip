@@ -17,7 +17,7 @@ constexpr size_t kBytes = sizeof weights;
 
 }  // namespace
 
-BUG(copy_past_symbol, "copy-past-end", says("4 bytes past the end"), says("weights"), alone()) {
+BUG(copy_past_symbol, "copy-past-end", says("4 bytes past the end"), says("weights")) {
   const PinnedBuffer<float> host(32);
   const size_t offset = buggy ? 4 : 0;
   constexpr hipMemcpyKind kUp = hipMemcpyHostToDevice, kDown = hipMemcpyDeviceToHost;
@@ -43,7 +43,7 @@ BUG(host_side_of_symbol_copy, "host-buffer-overrun") {
   FLAGGED(hipMemcpyToSymbol(kWeights, host, kBytes, 0, hipMemcpyHostToDevice));
 }
 
-BUG(name_instead_of_symbol, "unknown-symbol", alone()) {
+BUG(name_instead_of_symbol, "unknown-symbol") {
   const void* symbol = buggy ? "weights" : kWeights;
   const HostBuffer<float> host(32);
   void* address = nullptr;

@@ -53,12 +53,12 @@ BUG(pitch_in_elements, "pitch-below-width", may_crash()) {
   destroy(FLAGGED(create(rows(memory, 256, 4, buggy ? 256 : 1024))));
 }
 
-BUG(odd_pitch, "misaligned", says("pitchInBytes"), alone()) {
+BUG(odd_pitch, "misaligned", says("pitchInBytes")) {
   const DeviceBuffer<char> memory(1024);
   destroy(FLAGGED(create(rows(memory, 16, 4, buggy ? 100 : 256))));
 }
 
-BUG(odd_start, "misaligned", says("devPtr"), alone()) {
+BUG(odd_start, "misaligned", says("devPtr")) {
   const DeviceBuffer<char> memory(1024);
   destroy(FLAGGED(create(line(memory + (buggy ? 4 : 256), 256))));
 }
@@ -86,7 +86,7 @@ BUG(over_a_freed_array, "stale-handle", may_crash()) {
   destroy(FLAGGED(create(resource)));
 }
 
-BUG(described_after_destruction, "stale-handle", options("on_error=refuse"), alone()) {
+BUG(described_after_destruction, "stale-handle", options("on_error=refuse")) {
   const Array image({8, 8, 0});
   OK(create(resource_of(image)));
   if (buggy) RELATED("freed", hipDestroyTextureObject(object));
@@ -120,7 +120,7 @@ BUG(never_destroyed, "handle-leak", says("texture object")) {
 }
 
 // Either way the memory is freed before the object is destroyed.
-BUG(sampled_after_free, "texture-backing-freed", cpu_device(), both_layouts(), alone()) {
+BUG(sampled_after_free, "texture-backing-freed", cpu_device(), both_layouts()) {
   DeviceBuffer<float> memory(256);
   OK(RELATED("created", create(line(memory, 1024))));
   if (buggy) RELATED("freed", hipFree(memory.release()));
@@ -129,7 +129,7 @@ BUG(sampled_after_free, "texture-backing-freed", cpu_device(), both_layouts(), a
   OK(hipDestroyTextureObject(object));
 }
 
-BUG(stored_after_free, "texture-backing-freed", cpu_device(), says("surface object"), alone()) {
+BUG(stored_after_free, "texture-backing-freed", cpu_device(), says("surface object")) {
   Array image({8, 8, 0}, kFloat, HIP_VERSION_MAJOR >= 6 ? hipArraySurfaceLoadStore : 0);
   const hipResourceDesc resource = resource_of(image);
   hipSurfaceObject_t surface;
@@ -139,7 +139,7 @@ BUG(stored_after_free, "texture-backing-freed", cpu_device(), says("surface obje
   OK(hipDestroySurfaceObject(surface));
 }
 
-BUG(sampled_after_destruction, "stale-handle", cpu_device(), severity("warning"), alone()) {
+BUG(sampled_after_destruction, "stale-handle", cpu_device(), severity("warning")) {
   const Array image({8, 8, 0});
   OK(create(resource_of(image)));
   sample<<<1, 1>>>(object);
@@ -151,7 +151,7 @@ BUG(sampled_after_destruction, "stale-handle", cpu_device(), severity("warning")
 texture<float, 1> line_reference;
 texture<float, 2> image_reference;
 
-BUG(bound_past_end, "range-past-end", options("on_error=refuse"), alone()) {
+BUG(bound_past_end, "range-past-end", options("on_error=refuse")) {
   const DeviceBuffer<char> memory(1024);
   size_t offset;
   OK(FLAGGED(hipBindTexture(&offset, &line_reference, memory, &kFloat, buggy ? 2048 : 1024)));

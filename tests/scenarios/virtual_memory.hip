@@ -58,7 +58,7 @@ struct Arena {
 };
 
 // The device would fault.
-#define REFUSING min_hip(6), options("on_error=refuse"), alone()
+#define REFUSING min_hip(6), options("on_error=refuse")
 
 }  // namespace
 
@@ -158,7 +158,7 @@ BUG(reservation_of_another_size, "release-range-mismatch", min_hip(6), severity(
   OK(FLAGGED(hipMemAddressFree(base, buggy ? kChunk : 2 * kChunk)));
 }
 
-BUG(odd_size, "misaligned", min_hip(6), alone()) {
+BUG(odd_size, "misaligned", min_hip(6)) {
   const hipMemAllocationProp wanted = properties();
   size_t granularity;
   void* base;
@@ -225,7 +225,8 @@ BUG(null_arguments, "null-argument", options("on_error=refuse")) {
   FLAGGED(hipMemMapArrayAsync(nullptr, 1, nullptr));
 }
 
-BUG(garbage_handles, "unknown-handle", options("on_error=refuse")) {
+BUG(garbage_handles, "unknown-handle", options("on_error=refuse"), also("wild-pointer"),
+    also("release-range-mismatch")) {
   const DeviceBuffer<char> memory(256);
   const auto garbage = reinterpret_cast<Physical>(0xbad);
   if (!buggy) return;
