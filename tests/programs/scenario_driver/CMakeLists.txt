@@ -1,0 +1,2 @@
+hipcheck_program(verdicts SOURCES verdicts.cpp LINK scenario_main)
+add_dependencies(programs_scenario_driver scenario_driver)
