@@ -1,5 +1,7 @@
 // The structs of kernel launches, the same in all versions that have them.
 #pragma once
+#include <array>
+
 #include "intercept/abi/basics.h"
 #include "validators/kernels/launch_shape.h"
 
@@ -52,6 +54,18 @@ struct LaunchConfig {
   Size shared_bytes;
   Handle stream;
 };
+
+struct FuncAttributes {
+  std::array<uint64_t, 3> before;
+  int max_dynamic_shared_bytes;
+  int max_block_threads;
+  std::array<uint64_t, 2> between;
+  uint64_t shared_bytes;
+};
+
+// hipFunction_attribute
+inline constexpr int kFuncMaxThreads = 0;
+inline constexpr int kFuncSharedBytes = 1;
 
 struct FatBinaryWrapper {
   // Later packages use another for code that lies in a separate archive.

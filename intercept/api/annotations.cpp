@@ -1,6 +1,7 @@
 // The other end of hipcheck/hipcheck.h.
 #include "intercept/call/export.h"
 #include "intercept/include/hipcheck/hipcheck.h"
+#include "intercept/process/search_aids.h"
 #include "report/live/run.h"
 #include "validators/annotations/pools.h"
 #include "validators/annotations/read_only.h"
@@ -16,7 +17,7 @@ void annotate_block(Call& call, int request, Address address, uint64_t bytes, co
   if (request == HIPCHECK_REQUEST_MARK_READ_ONLY)
     mark_read_only(memory, address, bytes, call.origin);
   if (request == HIPCHECK_REQUEST_MARK_WRITABLE) mark_writable(memory, address, bytes);
-  if (request == HIPCHECK_REQUEST_NAME_BUFFER) block->name = name ? intern_text(name) : 0;
+  if (request == HIPCHECK_REQUEST_NAME_BUFFER) Registry::rename(block, name);
   if (request == HIPCHECK_REQUEST_IGNORE_LEAK) block->flags |= kLeakIgnored;
 }
 
@@ -36,8 +37,10 @@ size_t annotate(Call& call, int request, Address address, uint64_t bytes, const 
       call.note(CallRecord::Shape::kRelease, address);
       free_to_pool(call, address);
       break;
-    case HIPCHECK_REQUEST_CHECK_LEAKS:
-      return report_lost_so_far(call.site);
+    case HIPCHECK_REQUEST_CHECK_LEAKS: {
+      ProcessSearchAids aids(Devices::kInReach);
+      return report_lost_so_far(call.site, aids);
+    }
     default:
       annotate_block(call, request, address, bytes, name);
   }

@@ -21,15 +21,6 @@ Result forward(Api api, Args... args) {
   return real_function<Result(Args...)>(api)(args...);
 }
 
-void take_note(FunctionRef<void()> note) {
-  const RunningAs own(Running::kHipcheck);
-  try {
-    note();
-  } catch (const std::bad_alloc&) {
-    mark_incomplete("out of memory");
-  }
-}
-
 void remove_module(Handle module, FunctionRef<Origin()> origin) {
   const std::vector<uint64_t> keys = modules().remove(module);
   if (!run_has_begun()) return;
@@ -42,21 +33,21 @@ void remove_module(Handle module, FunctionRef<Origin()> origin) {
 Handle register_fat_binary(const hip::FatBinaryWrapper* wrapper) {
   const auto module = forward<Handle>(Api::__hipRegisterFatBinary, wrapper);
   const bool holds_code = wrapper->magic == hip::FatBinaryWrapper::kMagic;
-  take_note([&] { modules().add_fat_binary(module, holds_code ? wrapper->image : 0); });
+  as_hipcheck([&] { modules().add_fat_binary(module, holds_code ? wrapper->image : 0); });
   return module;
 }
 
 void register_function(Handle module, Address stub, const char* function, const char* name,
                        unsigned thread_limit, void* thread, void* block, void* block_size,
                        void* grid_size, void* warp_size) {
-  take_note([&] { modules().register_member(module, stub, name); });
+  as_hipcheck([&] { modules().register_member(module, stub, name); });
   forward(Api::__hipRegisterFunction, module, stub, function, name, thread_limit, thread, block,
           block_size, grid_size, warp_size);
 }
 
 void register_variable(Handle module, Address shadow, const char* host_name, const char* name,
                        int is_extern, uint64_t size, int is_constant, int is_global) {
-  take_note([&] { modules().register_member(module, shadow, name); });
+  as_hipcheck([&] { modules().register_variable(module, shadow, name); });
   forward(Api::__hipRegisterVar, module, shadow, host_name, name, is_extern, size, is_constant,
           is_global);
 }
@@ -64,7 +55,7 @@ void register_variable(Handle module, Address shadow, const char* host_name, con
 void register_managed(Handle module, Address* address, const void* value, const char* name,
                       uint64_t size, unsigned alignment) {
   forward(Api::__hipRegisterManagedVar, module, address, value, name, size, alignment);
-  take_note([&] {
+  as_hipcheck([&] {
     modules().register_managed({address, size, name, module});
     if (this_thread_state) add_managed_variables();
   });
@@ -73,7 +64,7 @@ void register_managed(Handle module, Address* address, const void* value, const 
 // Before the runtime's turn, since it may give the handle to another thread at once.
 void unregister_fat_binary(Handle module) {
   const CallSite site = this_call_site();
-  take_note([&] {
+  as_hipcheck([&] {
     remove_module(
         module, [&] { return Origin{id_of(Api::__hipUnregisterFatBinary), capture_stack(site)}; });
   });

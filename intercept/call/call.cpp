@@ -56,7 +56,7 @@ hip::Status as_runtime(Forwarding& forwarding, FunctionRef<hip::Status()> make_c
   forwarding.is_in_runtime = true;
   const hip::Status status = make_call();
   forwarding.is_in_runtime = false;
-  if (status != hip::kSuccess && status != hip::kErrorNotReady) forget_set_error();
+
   return status;
 }
 
@@ -82,6 +82,7 @@ bool Call::forward_by(FunctionRef<hip::Status()> make_call) {
   if (is_refused()) [[unlikely]] {
     return answer(must_refuse ? hip::kErrorInvalidValue : refusal_for(*error()));
   }
+  save_to_log(Table::kThreads, *record_);
   forwarding_.status =
       options().deep ? make_room_for(make_call) : as_runtime(forwarding_, make_call);
   record_->returned = true;
@@ -90,19 +91,19 @@ bool Call::forward_by(FunctionRef<hip::Status()> make_call) {
 
 hip::Status Call::make_room_for(FunctionRef<hip::Status()> make_call) {
   // From 7.0 an error lasts until it is read, so a first attempt must not leave one.
-  const hip::Status before = runtime.version() >= 700 ? peek_last_error() : hip::kSuccess;
+  const SavedLastError before;
   const hip::Status first = as_runtime(forwarding_, make_call);
   if (first != hip::kErrorOutOfMemory || record_->shape == CallRecord::Shape::kLaunch ||
       !empty_quarantine(origin)) {
     return first;
   }
-  set_last_error(before);
+  before.restore();
   return as_runtime(forwarding_, make_call);
 }
 
 bool Call::answer(hip::Status result) {
   forwarding_.status = result;
-  if (result != hip::kSuccess || runtime.version() < 700) set_last_error(result);
+  set_last_error(result);
   record_->returned = true;
   return result == hip::kSuccess;
 }

@@ -38,6 +38,8 @@ class Call : public Check {
     record_->shape = CallRecord::Shape::kPlain;
     record_->returned = false;
     thread.record.calls.store(number + 1, std::memory_order_release);
+    save_to_log(Table::kThreads, *record_);
+    save_to_log(Table::kThreads, &thread.record, offsetof(ThreadRecord, recent));
   }
 
   // These return whether the call succeeded. Under on_error=refuse, one with an error is not made.
@@ -96,6 +98,7 @@ class Call : public Check {
 
   void finish() {
     if (!forwarding_.status) forward();
+    save_to_log(Table::kThreads, *record_);
     if (status() != hip::kSuccess) [[unlikely]] {
       explain_failure();
     }

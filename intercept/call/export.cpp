@@ -6,6 +6,7 @@
 #include "intercept/runtime/gpu_faults.h"
 #include "intercept/stack/capture.h"
 #include "report/live/run.h"
+#include "report/support/signal_mask.h"
 #include "validators/deep/guards.h"
 #include "validators/kernels/catalog/variables.h"
 
@@ -19,6 +20,13 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
       ensure_run();
       listen_for_gpu_faults();
       add_managed_variables();
+    }
+    std::optional<SignalMask> log_faults;  // a fault that is blocked would end the process
+    if (thread_state().blocks_log_faults) [[unlikely]] {
+      log_faults.emplace(SIG_UNBLOCK, signal_set({SIGBUS}));
+    }
+    if (log_has_faulted.load(std::memory_order_relaxed)) [[unlikely]] {
+      restore_log_file();
     }
     Call call({id_of(api), capture_stack(site)}, site, per_thread, forwarding);
     decode(call);

@@ -32,18 +32,16 @@ uint64_t pin(void* memory, uint64_t bytes) {
 StagedDeviceBytes::StagedDeviceBytes()
     : hsa_copy_(reinterpret_cast<decltype(hsa_copy_)>(hsa::symbol("hsa_memory_copy"))),
       staging_(static_cast<uint32_t*>(map_pages(kLargestRead))),
-      pinned_staging_(pin(staging_, kLargestRead)) {
-  if (!hsa_copy_) add_remark("no redzones or poison were written: this HIP does not run on HSA");
-}
+      pinned_staging_(pin(staging_, kLargestRead)) {}
 
 uint64_t StagedDeviceBytes::staging_for(const Backing& backing) const {
-  return backing.has_guard_pages() ? reinterpret_cast<uint64_t>(staging_) : pinned_staging_;
+  return backing.is_virtual ? reinterpret_cast<uint64_t>(staging_) : pinned_staging_;
 }
 
 bool StagedDeviceBytes::copy(const Backing& backing, uint64_t to, uint64_t from,
                              uint64_t bytes) const {
   // HSA's copy may take virtual memory for the host's. HIP's would end any capture.
-  if (backing.has_guard_pages()) {
+  if (backing.is_virtual) {
     const OwnCalls own_calls;
     return !any_capture_in_progress() &&
            own_calls(Api::hipMemcpy, to, from, bytes, hip::kDefaultKind) == hip::kSuccess &&

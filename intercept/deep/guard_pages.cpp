@@ -74,7 +74,7 @@ std::optional<Backing> map_between_guard_pages(int device, uint64_t bytes) {
     say_api_is_missing();
     return std::nullopt;
   }
-  Backing backing{0, round_up(bytes, page), device, page};
+  Backing backing{0, round_up(bytes, page), device, page, 0, true};
   Address reserved = 0;
   if (call("hipMemAddressReserve", &reserved, backing.bytes + 2 * page, 0ULL, 0ULL, 0ULL) !=
       kSuccess) {

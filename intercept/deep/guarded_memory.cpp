@@ -5,6 +5,7 @@
 
 #include "intercept/deep/device_bytes.h"
 #include "intercept/deep/guard_pages.h"
+#include "intercept/runtime/hsa.h"
 #include "intercept/runtime/last_error.h"
 #include "report/live/run.h"
 #include "validators/graphs/capture.h"
@@ -43,8 +44,8 @@ std::optional<Placement> place_between_redzones(const NewBlock& block, unsigned 
 }
 
 std::optional<Placement> place(const NewBlock& block, unsigned flags) {
-  // Virtual memory is never fine-grained, and mapping it would not fail in a capture as it should.
-  if (options().guard_pages && flags == 0 && !any_capture_in_progress()) {
+  // Virtual memory is never fine-grained.
+  if (options().guard_pages && flags == 0) {
     if (const auto placement = place_before_guard_page(block)) return placement;
   }
   return options().deep ? place_between_redzones(block, flags) : std::nullopt;
@@ -73,17 +74,17 @@ hip::Status wait_as_free_does(int current_device, int device) {
 }
 
 void inspect_at_exit() {
-  const RunningAs own(Running::kHipcheck);
-  try {
-    guards().inspect_all(std::nullopt, {});
-  } catch (const std::bad_alloc&) {
-    mark_incomplete("out of memory");
-  }
+  as_hipcheck([] { guards().inspect_all(std::nullopt, {}); });
 }
 
 // Made once the runtime is up, so that the handler runs before the runtime is torn down.
 struct GuardedMemory {
-  GuardedMemory() { std::atexit(inspect_at_exit); }
+  GuardedMemory() {
+    std::atexit(inspect_at_exit);
+    if (!hsa::symbol("hsa_memory_copy")) {
+      add_remark("no redzones or poison were written: this HIP does not run on HSA");
+    }
+  }
   StagedDeviceBytes bytes;
 };
 
@@ -91,8 +92,13 @@ struct GuardedMemory {
 
 Block allocate_guarded(Call& call, NewBlock block, unsigned flags) {
   if (block.size == 0 || block.size > kLargestGuarded || call.error()) return {};
+  // Only the program's own call is sure to be refused, or allowed, as it would have been.
+  if (any_capture_in_progress()) {
+    add_remark("an allocation during a capture was given no redzones or guard page");
+    return {};
+  }
   auto placement = place(block, flags);
-  if (!placement && options().deep && !any_capture_in_progress() && empty_quarantine(call.origin)) {
+  if (!placement && options().deep && empty_quarantine(call.origin)) {
     placement = place(block, flags);
   }
   if (!placement) {

@@ -27,7 +27,7 @@ uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(p
 StackId stack_for_block(uint64_t size, const CallSite& site) {
   const bool wanted = size >= kLargeBlock && running == Running::kProgram &&
                       (hip_loaded_at_start.load(std::memory_order_relaxed) || run_has_begun());
-  return wanted ? capture_stack(site) : 0;
+  return wanted ? capture_stack(site, StackUse::kHostHeap) : 0;
 }
 
 [[gnu::noinline]] void record_any(void* block, uint64_t size, CallSite site, bool keep_public) {

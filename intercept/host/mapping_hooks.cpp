@@ -1,5 +1,6 @@
 // mmap and its relatives. Garbage collectors call these in signal handlers, and allocators under
 // their own locks, so recording takes no lock and allocates nothing.
+#include <algorithm>
 #include <cerrno>
 #include <cstdarg>
 
@@ -25,11 +26,15 @@ uint64_t current_owner() {
   return running == Running::kRuntime ? PageFacts::kByRuntime : PageFacts::kByHipcheck;
 }
 
-void record_mapping(AddressRange pages, PageFacts facts) {
-  page_map.set(pages, facts);
-  if (!is_program_using_hip()) return;
-  const RunningAs as(Running::kHipcheck);
-  note_host_mapping(pages);
+// glibc's own moves of the break pass no hook, so these are the program's. A page that it shares
+// with glibc's heap counts as the program's.
+void record_break(const void* from, const void* to, const CallSite& site) {
+  const auto [low, high] = std::minmax(from, to);
+  const auto pages =
+      AddressRange::between(reinterpret_cast<uintptr_t>(low), reinterpret_cast<uintptr_t>(high));
+  page_map.set(pages, to < from ? PageFacts()
+                                : PageFacts(access_of(PROT_READ | PROT_WRITE) | current_owner(),
+                                            site.return_address));
 }
 
 bool may_release(AddressRange pages, const CallSite& site) {
@@ -48,8 +53,8 @@ HIPCHECK_HOOK void* mmap(void* address, size_t bytes, int protection, int flags,
                          off_t offset) noexcept {
   void* mapped = next().mmap(address, bytes, protection, flags, file, offset);
   if (mapped != MAP_FAILED) {
-    record_mapping(pages_at(mapped, bytes), PageFacts(access_of(protection) | current_owner(),
-                                                      this_call_site().return_address));
+    page_map.set(pages_at(mapped, bytes), PageFacts(access_of(protection) | current_owner(),
+                                                    this_call_site().return_address));
   }
   return mapped;
 }
@@ -62,6 +67,20 @@ HIPCHECK_HOOK int munmap(void* address, size_t bytes) noexcept {
   if (!may_release(pages, this_call_site())) return -1;
   if (pages.base % kPageSize == 0) page_map.set(pages, PageFacts());
   return next().munmap(address, bytes);
+}
+
+HIPCHECK_HOOK void* sbrk(intptr_t change) noexcept {
+  void* before = next().sbrk(change);
+  if (before != MAP_FAILED)
+    record_break(before, static_cast<char*>(before) + change, this_call_site());
+  return before;
+}
+
+HIPCHECK_HOOK int brk(void* end) noexcept {
+  const void* before = next().sbrk(0);
+  const int result = next().brk(end);
+  if (result == 0) record_break(before, end, this_call_site());
+  return result;
 }
 
 HIPCHECK_HOOK int mprotect(void* address, size_t bytes, int protection) noexcept {
@@ -88,7 +107,7 @@ HIPCHECK_HOOK void* mremap(void* address, size_t old_bytes, size_t bytes, int fl
   may_release(
       AddressRange::between(mapped == address ? pages.end() : old_pages.base, old_pages.end()),
       this_call_site());
-  record_mapping(pages, facts);
+  page_map.set(pages, facts);
   return mapped;
 }
 

@@ -3,8 +3,10 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 
 #include "intercept/thread/context.h"
@@ -15,7 +17,8 @@
 // clang-format off
 #define HIPCHECK_HOOKED_FUNCTIONS(X) \
   X(malloc) X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) \
-  X(pvalloc) X(malloc_usable_size) X(mmap) X(munmap) X(mprotect) X(mremap) X(pthread_create)
+  X(pvalloc) X(malloc_usable_size) X(mmap) X(munmap) X(mprotect) X(mremap) X(sbrk) X(brk) \
+  X(pthread_create) X(sigaction) X(signal) X(__sysv_signal)
 // clang-format on
 
 namespace hipcheck {

@@ -8,11 +8,14 @@
 #include "intercept/runtime/unwrapped_table.h"
 #include "intercept/thread/context.h"
 #include "report/live/run.h"
+#include "report/options/options.h"
+#include "validators/host/heap/heap_shadow.h"
 
 namespace hipcheck {
 namespace {
 
 constinit std::atomic<const std::string*> second_runtime_remark{nullptr};
+constinit std::atomic<bool> had_heap_shadow{false};
 
 bool sounds_like_memory(std::string_view name) {
   constexpr std::string_view kWords[] = {"Mem",   "alloc", "Alloc",  "Free",
@@ -33,17 +36,27 @@ bool is_left_alone(std::string_view name) {
 
 void note_unchecked_runtime(const Module& runtime) noexcept {
   if (second_runtime_remark) return;
-  const RunningAs own(Running::kHipcheck);
-  try {
+  as_hipcheck([&] {
     const auto* remark = new std::string(std::string("calls to a second HIP runtime, ") +
                                          runtime.path() + ", were not checked");
     if (!second_runtime_remark.exchange(remark) && run_has_begun()) add_remark(*remark);
-  } catch (const std::bad_alloc&) {
-    mark_incomplete("out of memory");
+  });
+}
+
+void remark_on_coverage_at_exit() {
+  if (had_heap_shadow && !heap_shadow.is_complete()) {
+    add_remark("the host's heap was checked only until hipcheck ran out of memory");
   }
 }
 
 void remark_on_coverage() {
+  if (!options().detect_leaks) add_remark("leaks were not checked, because of detect_leaks=0");
+  if (!options().races) add_remark("races were not checked, because of races=0");
+  had_heap_shadow = heap_shadow.is_complete();
+  if (!had_heap_shadow) {
+    add_remark(std::string("the host's heap was not checked, and no leak is certain, because ") +
+               (options().host_heap ? "its allocator is not glibc's" : "of host_heap=0"));
+  }
   if (const std::string* remark = second_runtime_remark) add_remark(*remark);
   const Module* runtime = checked_runtime();
   if (!runtime) return;

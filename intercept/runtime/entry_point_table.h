@@ -365,11 +365,6 @@
   X(hipDeviceDisablePeerAccess, Tracked, disable_peer) \
   X(hipDeviceReset, Tracked, reset_device)
 
-#define HIPCHECK_ERROR_STATE_ENTRY_POINTS(X) \
-  X(hipGetLastError, Tracked, read_error<Api::hipGetLastError>) \
-  X(hipExtGetLastError, Tracked, read_error<Api::hipExtGetLastError>) \
-  X(hipPeekAtLastError, Tracked, read_error<Api::hipPeekAtLastError>)
-
 #define HIPCHECK_LAUNCH_ENTRY_POINTS(X) \
   X(hipLaunchKernel, Checked, launch_stub<uint64_t>) \
   X(hipLaunchKernel_spt, Checked, launch_stub<uint64_t>) \
@@ -458,6 +453,5 @@
   HIPCHECK_LAUNCH_ENTRY_POINTS(X) \
   HIPCHECK_MODULE_ENTRY_POINTS(X) \
   HIPCHECK_SYMBOL_ENTRY_POINTS(X) \
-  HIPCHECK_DEVICE_ENTRY_POINTS(X) \
-  HIPCHECK_ERROR_STATE_ENTRY_POINTS(X)
+  HIPCHECK_DEVICE_ENTRY_POINTS(X)
 // clang-format on

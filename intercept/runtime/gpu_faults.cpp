@@ -7,7 +7,7 @@
 #include "intercept/runtime/runtime.h"
 #include "intercept/thread/context.h"
 #include "report/live/run.h"
-#include "validators/call/per_process.h"
+#include "report/support/per_process.h"
 #include "validators/kernels/gpu_fault.h"
 
 namespace hipcheck {
@@ -39,12 +39,7 @@ const char* reason_of(uint32_t reasons) {
 // Success would claim the fault as handled, and leave the program hanging instead of aborting.
 hsa::Status on_event(const HsaEvent* event, void*) {
   if (event->type != HsaEvent::kMemoryFault) return hsa::kError;
-  const RunningAs own(Running::kHipcheck);
-  try {
-    explain_gpu_fault(event->address, reason_of(event->reasons));
-  } catch (const std::bad_alloc&) {
-    mark_incomplete("out of memory");
-  }
+  as_hipcheck([&] { explain_gpu_fault(event->address, reason_of(event->reasons)); });
   return hsa::kError;
 }
 

@@ -1,52 +1,81 @@
 #include "intercept/runtime/last_error.h"
 
+#include <vector>
+
 namespace hipcheck {
 namespace {
 
-// To set an error, hipcheck provokes this one and stands in for it. Each runtime then keeps or
-// overwrites it by its own rules, also in calls that hipcheck does not see.
-constexpr hip::Status kPlaceholder = hip::kErrorInvalidDevice;
-constinit thread_local hip::Status stands_for = hip::kSuccess;
+// Where one runtime keeps its last error among its thread-local variables.
+struct ErrorWords {
+  struct Word {
+    size_t index;
+    bool is_cleared_by_success;
+  };
 
-hip::Status peek() { return real_function<hip::Status()>(Api::hipPeekAtLastError)(); }
+  const Module* runtime;
+  std::vector<Word> words;
+};
 
-hip::Status take_last_result() { return real_function<hip::Status()>(Api::hipExtGetLastError)(); }
+constinit std::atomic<const ErrorWords*> known{nullptr};
 
-}  // namespace
+std::span<hip::Status> thread_locals_of(const Module& runtime) {
+  const std::span<std::byte> bytes = runtime.thread_locals();
+  return {reinterpret_cast<hip::Status*>(bytes.data()), bytes.size() / sizeof(hip::Status)};
+}
 
-bool keeps_last_result() noexcept { return runtime_version() >= 604; }
+// They are the words that a failed call sets and reading the error clears.
+const ErrorWords* find_error_words(const Module& runtime) {
+  const RunningAs as(Running::kRuntime);
+  const std::span<hip::Status> locals = thread_locals_of(runtime);
+  const auto copy = [&] { return std::vector(locals.begin(), locals.end()); };
+  int count = 0;
 
-void set_last_error(hip::Status status) noexcept {
-  const RunningAs runtime(Running::kRuntime);
-  stands_for = status;
-  if (status == hip::kSuccess) {
-    real_function<hip::Status()>(Api::hipGetLastError)();
-  } else {
-    real_function<hip::Status(int)>(Api::hipSetDevice)(-1);
+  const std::vector programs = copy();
+  const hip::Status failure = call_runtime("hipSetDevice", -1);
+  const std::vector after_failure = copy();
+  call_runtime("hipGetDeviceCount", &count);
+  const std::vector after_success = copy();
+  call_runtime("hipGetLastError");
+  call_runtime("hipExtGetLastError");
+
+  auto* found = new ErrorWords{&runtime};
+  for (size_t i = 0; i < locals.size() && found->words.size() < SavedLastError::kMostWords; ++i) {
+    if (failure == hip::kSuccess || after_failure[i] != failure || locals[i] == failure) continue;
+    found->words.push_back({i, after_success[i] != failure});
+    locals[i] = programs[i];
+  }
+  return found;
+}
+
+template <class Visit>
+void for_each_error_word(const Visit& visit) noexcept {
+  const Module* runtime = checked_runtime();
+  if (!runtime) return;
+  const ErrorWords* found = known;
+  if (!found || found->runtime != runtime) {
+    as_hipcheck([&] { known = found = find_error_words(*runtime); });
+  }
+  if (!found || found->runtime != runtime) return;
+  const std::span<hip::Status> locals = thread_locals_of(*runtime);
+  for (size_t i = 0; i < found->words.size(); ++i) {
+    visit(i, locals[found->words[i].index], found->words[i].is_cleared_by_success);
   }
 }
 
-void forget_set_error() noexcept { stands_for = hip::kSuccess; }
+}  // namespace
 
-hip::Status translate_last_result(hip::Status answer) noexcept {
-  return answer == kPlaceholder && stands_for != hip::kSuccess ? stands_for : answer;
+void set_last_error(hip::Status status) noexcept {
+  for_each_error_word([&](size_t, hip::Status& word, bool is_cleared_by_success) {
+    if (status != hip::kSuccess || is_cleared_by_success) word = status;
+  });
 }
 
-hip::Status translate_last_error(hip::Status answer, bool consumed) noexcept {
-  const hip::Status meant = translate_last_result(answer);
-  if (consumed || answer != kPlaceholder) forget_set_error();
-  return meant;
+SavedLastError::SavedLastError() noexcept {
+  for_each_error_word([&](size_t i, hip::Status& word, bool) { words_[i] = word; });
 }
 
-hip::Status peek_last_error() noexcept { return translate_last_error(peek(), false); }
-
-OwnCalls::OwnCalls() noexcept
-    : follows_success_(keeps_last_result() && take_last_result() == hip::kSuccess),
-      before_(peek_last_error()) {}
-
-OwnCalls::~OwnCalls() {
-  if (peek_last_error() != before_) set_last_error(before_);
-  if (follows_success_) take_last_result();
+void SavedLastError::restore() const noexcept {
+  for_each_error_word([&](size_t i, hip::Status& word, bool) { word = words_[i]; });
 }
 
 }  // namespace hipcheck

@@ -1,34 +1,37 @@
-// The runtime's per-thread last error, which has no setter.
+// The runtime's last error, which has no setter. hipcheck finds the thread-local words in which the
+// runtime keeps it, and reads and writes those.
 #pragma once
-#include "intercept/abi/basics.h"
+
+#include <array>
+
 #include "intercept/runtime/runtime.h"
 #include "intercept/thread/context.h"
 
 namespace hipcheck {
 
-// Makes `status` what the program next reads as the last error.
+// Leaves what a call that returned `status` would have left.
 void set_last_error(hip::Status status) noexcept;
 
-hip::Status peek_last_error() noexcept;
+// Puts the calling thread's last error back as it was when this was made.
+class SavedLastError {
+ public:
+  // From 6.4 the last call's result is kept apart from the last error.
+  static constexpr size_t kMostWords = 3;
 
-// A call has failed, so the runtime's own last error is the true one again.
-void forget_set_error() noexcept;
+  SavedLastError() noexcept;
+  void restore() const noexcept;
 
-// From what the runtime answered to what the program should see.
-hip::Status translate_last_error(hip::Status answer, bool consumed) noexcept;
-
-// From 6.4 hipExtGetLastError reads and clears the last call's result, which is kept apart from the
-// last error. Even peeking at the error overwrites it.
-bool keeps_last_result() noexcept;
-hip::Status translate_last_result(hip::Status answer) noexcept;
+ private:
+  std::array<hip::Status, kMostWords> words_{};
+};
 
 // Around HIP calls that are hipcheck's own: they go unchecked and leave the last error as it was.
 class OwnCalls {
  public:
-  OwnCalls() noexcept;
+  OwnCalls() = default;
   OwnCalls(const OwnCalls&) = delete;
   OwnCalls& operator=(const OwnCalls&) = delete;
-  ~OwnCalls();
+  ~OwnCalls() { saved_.restore(); }
 
   template <class... Args>
   hip::Status operator()(Api api, Args... args) const {
@@ -38,14 +41,12 @@ class OwnCalls {
   // For what is not wrapped.
   template <class... Args>
   hip::Status operator()(const char* symbol, Args... args) const {
-    auto* function = reinterpret_cast<hip::Status (*)(Args...)>(runtime_symbol(symbol));
-    return function ? function(args...) : hip::kErrorNotSupported;
+    return call_runtime(symbol, args...);
   }
 
  private:
   RunningAs running_as_{Running::kRuntime};
-  bool follows_success_;
-  hip::Status before_;
+  SavedLastError saved_;
 };
 
 }  // namespace hipcheck

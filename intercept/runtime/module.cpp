@@ -4,6 +4,8 @@
 #include <new>
 #include <vector>
 
+extern "C" void* __tls_get_addr(const size_t* number_and_offset);
+
 namespace hipcheck {
 namespace {
 
@@ -45,10 +47,12 @@ std::optional<Module> first_runtime_below(const Module& root) {
 
 }  // namespace
 
-Module::Module(const dl_phdr_info& info) : path_(info.dlpi_name), bias_(info.dlpi_addr) {
+Module::Module(const dl_phdr_info& info)
+    : path_(info.dlpi_name), bias_(info.dlpi_addr), tls_number_(info.dlpi_tls_modid) {
   for (const Elf64_Phdr& segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
     const uintptr_t address = bias_ + segment.p_vaddr;
     if (segment.p_type == PT_DYNAMIC) dynamic_ = reinterpret_cast<const Elf64_Dyn*>(address);
+    if (segment.p_type == PT_TLS) tls_bytes_ = segment.p_memsz;
     if (segment.p_type != PT_LOAD) continue;
     begin_ = std::min(begin_, address);
     end_ = std::max(end_, address + segment.p_memsz);
@@ -64,6 +68,12 @@ Module::Module(const dl_phdr_info& info) : path_(info.dlpi_name), bias_(info.dlp
     if (entry->d_tag == DT_SONAME) soname = entry;
   }
   if (soname) soname_ = strings_ + soname->d_un.d_val;
+}
+
+std::span<std::byte> Module::thread_locals() const {
+  const size_t number_and_offset[] = {tls_number_, 0};
+  if (tls_number_ == 0) return {};
+  return {static_cast<std::byte*>(__tls_get_addr(number_and_offset)), tls_bytes_};
 }
 
 bool Module::is_named(std::string_view name) const {

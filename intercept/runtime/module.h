@@ -23,6 +23,9 @@ class Module {
   bool is_named(std::string_view name) const;
   bool is_hip_runtime() const;
 
+  // The calling thread's, which this allocates if need be.
+  std::span<std::byte> thread_locals() const;
+
   // A function that the module itself exports, or null.
   void* function(std::string_view name) const;
   void for_each_function(FunctionRef<void(std::string_view name)> visit) const;
@@ -39,6 +42,8 @@ class Module {
   uintptr_t bias_;
   uintptr_t begin_ = UINTPTR_MAX;
   uintptr_t end_ = 0;
+  size_t tls_number_;
+  size_t tls_bytes_ = 0;
   const Elf64_Dyn* dynamic_ = nullptr;
   const char* strings_ = nullptr;
   const char* soname_ = "";

@@ -1,6 +1,7 @@
 #include "intercept/runtime/queries.h"
 
 #include "intercept/abi/attributes.h"
+#include "intercept/abi/launches.h"
 #include "intercept/runtime/last_error.h"
 #include "validators/deep/guards.h"
 
@@ -29,6 +30,23 @@ std::optional<int> LoadedRuntime::attribute(int device, DeviceAttribute attribut
     return std::nullopt;
   }
   return value;
+}
+
+KernelLimits LoadedRuntime::kernel_limits(uint64_t function, bool is_stub, int device) {
+  // The runtime answers for the current device.
+  if (device != current_device()) return {};
+  const OwnCalls call;
+  hip::FuncAttributes attributes{};
+  if (is_stub) {
+    call("hipFuncGetAttributes", &attributes, function);
+  } else {
+    int shared_bytes = 0;
+    call("hipFuncGetAttribute", &attributes.max_block_threads, hip::kFuncMaxThreads, function);
+    call("hipFuncGetAttribute", &shared_bytes, hip::kFuncSharedBytes, function);
+    attributes.shared_bytes = shared_bytes;
+  }
+  return {static_cast<uint32_t>(attributes.max_block_threads),
+          static_cast<uint32_t>(attributes.shared_bytes)};
 }
 
 bool LoadedRuntime::knows_memory(uint64_t address) {

@@ -3,6 +3,7 @@
 #pragma once
 #include <atomic>
 
+#include "intercept/abi/basics.h"
 #include "intercept/runtime/entry_points.h"
 #include "intercept/runtime/module.h"
 
@@ -20,6 +21,12 @@ void forget_unloaded_runtime() noexcept;
 
 // Any export of the runtime, or null.
 void* runtime_symbol(const char* name) noexcept;
+
+template <class... Args>
+hip::Status call_runtime(const char* symbol, Args... args) {
+  auto* function = reinterpret_cast<hip::Status (*)(Args...)>(runtime_symbol(symbol));
+  return function ? function(args...) : hip::kErrorNotSupported;
+}
 
 // The definition in the global scope that hipcheck's own hides, or null. Changes dlerror.
 void* hidden_definition(const char* name) noexcept;

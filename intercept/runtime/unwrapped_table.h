@@ -7,6 +7,8 @@
     hipDeviceCanAccessPeer, hipDeviceGetAttribute, hipDeviceTotalMem, hipGetDevice, \
     hipGetDeviceProperties, hipGetDevicePropertiesR0000, hipGetDevicePropertiesR0600, \
     hipGetStreamDeviceId, hipRuntimeGetVersion) \
+  X("Reads the last error, which hipcheck leaves as the program's own calls set it.", \
+    hipExtGetLastError, hipGetLastError, hipPeekAtLastError) \
   X("Asks about a kernel or a module, and changes nothing.", \
     hipKernelGetLibrary, hipKernelGetName, hipKernelGetParamInfo, hipKernelNameRef, \
     hipKernelNameRefByPtr, hipLibraryGetKernelCount, hipModuleGetFunctionCount) \

@@ -13,7 +13,9 @@
 #include "intercept/thread/context.h"
 #include "report/log/log.h"
 #include "report/options/options.h"
+#include "report/support/other_stack.h"
 #include "report/support/pages.h"
+#include "report/support/signal_mask.h"
 #include "report/support/spin_lock.h"
 #include "report/support/undisturbed.h"
 
@@ -27,6 +29,7 @@ struct ThreadCache {
   ThreadCache* next_spare;
   KnownStacks known;
   StackWalker walker;
+  alignas(16) std::array<std::byte, 64 << 10> stack;  // for walking a new stack
 };
 
 // The low bits count the calls of dlclose in progress, so that no cache matches during one.
@@ -35,6 +38,7 @@ constinit std::atomic<uint64_t> code_version{kVersionStep};
 constinit std::atomic<uint64_t> unloads_seen{0};
 
 constinit pthread_key_t thread_exit_key{};
+constinit std::atomic<bool> has_thread_exit_key{false};
 constinit SpinLock spares_lock;
 constinit ThreadCache* spares = nullptr;
 
@@ -92,14 +96,9 @@ void notice_unloads() {
   unloads_seen = unloads;
 }
 
-StackId walk_and_remember(const CallSite& site) {
+StackId walk_and_remember(ThreadCache& cache, const CallSite& site, StackUse use) {
   if (code_version % kVersionStep != 0) notice_unloads();
-  if (!libunwind_is_loaded()) return intern_stack({&site.return_address, 1});
-  if (!self.cache) {
-    self.cache = take_cache();
-    if (!self.exiting) pthread_setspecific(thread_exit_key, self.cache);
-  }
-  ThreadCache& cache = *self.cache;
+  if (!libunwind_is_loaded()) return intern_stack({&site.return_address, 1}, use);
   const uint64_t version = code_version / kVersionStep * kVersionStep;
   if (std::exchange(cache.code_version, version) != version) {
     cache.known.clear();
@@ -113,18 +112,24 @@ StackId walk_and_remember(const CallSite& site) {
   }
   const auto [frames, readings] = cache.walker.walk(site.return_address, site.stack_pointer,
                                                     &cache.frame_pointer, options().num_callers);
-  const StackId stack = intern_stack(frames);
+  const StackId stack = intern_stack(frames, use);
   if (stack != 0)
     cache.known.add(site.return_address, site.stack_pointer, readings, cache.walker, stack);
   return stack;
 }
 
-[[gnu::noinline]] StackId capture_new_stack(const CallSite& site) noexcept {
+[[gnu::noinline]] StackId capture_new_stack(const CallSite& site, StackUse use) noexcept {
   const RunningAs hipcheck(Running::kHipcheck);
   const int saved_errno = errno;
   StackId stack = 0;
   try {
-    stack = walk_and_remember(site);
+    if (!self.cache) {
+      self.cache = take_cache();
+      if (!self.exiting && has_thread_exit_key) pthread_setspecific(thread_exit_key, self.cache);
+    }
+    // A garbage collector's handler must not find the thread on a stack that it does not know.
+    const SignalMask quiet(SIG_SETMASK, all_signals_but({SIGBUS, SIGSEGV}));
+    call_on_stack(self.cache->stack, [&] { stack = walk_and_remember(*self.cache, site, use); });
   } catch (const std::bad_alloc&) {
     stack = 0;
   }
@@ -142,10 +147,11 @@ const char* load_unwinder() noexcept {
   const RunningAs hipcheck(Running::kHipcheck);
   const Undisturbed undisturbed;
   static const bool kHasKey = pthread_key_create(&thread_exit_key, on_thread_exit) == 0;
+  has_thread_exit_key = kHasKey;
   return kHasKey ? load_libunwind() : "no thread-specific key is left";
 }
 
-StackId capture_stack(const CallSite& site) noexcept {
+StackId capture_stack(const CallSite& site, StackUse use) noexcept {
   if (self.capturing) [[unlikely]] {
     return 0;
   }
@@ -158,7 +164,7 @@ StackId capture_stack(const CallSite& site) noexcept {
       return known;
     }
   }
-  return capture_new_stack(site);
+  return capture_new_stack(site, use);
 }
 
 void forget_cached_stacks() noexcept { code_version += kVersionStep; }

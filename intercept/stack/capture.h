@@ -1,4 +1,5 @@
 #pragma once
+#include "report/log/log.h"
 #include "report/log/records.h"
 #include "report/support/call_site.h"
 
@@ -11,7 +12,7 @@ const char* load_unwinder() noexcept;
 // The interned stack of the program's frames, from `site` outwards, at most num_callers deep.
 // `site` must be a frame of this thread that has not returned. Returns 0 if resources ran out, or
 // in a signal handler that interrupted a capture. Leaves errno alone.
-StackId capture_stack(const CallSite& site) noexcept;
+StackId capture_stack(const CallSite& site, StackUse use = StackUse::kHipCall) noexcept;
 
 // What any thread has cached about code addresses is void.
 void forget_cached_stacks() noexcept;

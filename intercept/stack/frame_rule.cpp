@@ -136,20 +136,30 @@ FrameRule rule_from(const SymbolicThread& thread, unw_word_t sp, unw_word_t ip, 
   return rule;
 }
 
-FrameRule step_over(SymbolicThread thread) {
-  const Libunwind& libunwind = *loaded;
-  unw_cursor_t cursor;
-  if (libunwind.init_remote(&cursor, libunwind.symbolic_space, &thread) != 0 ||
-      libunwind.step(&cursor) <= 0) {
-    return {};
+// The registers of the frame's caller, as words of the symbolic thread.
+class Step {
+ public:
+  explicit Step(SymbolicThread& thread) {
+    const Libunwind& libunwind = *loaded;
+    succeeded_ = libunwind.init_remote(&cursor_, libunwind.symbolic_space, &thread) == 0 &&
+                 libunwind.step(&cursor_) > 0;
   }
-  const auto callers = [&](unw_regnum_t number) {
+
+  unw_word_t callers(unw_regnum_t number) {
     unw_word_t value = 0;
-    libunwind.get_reg(&cursor, number, &value);
+    if (succeeded_) loaded.load()->get_reg(&cursor_, number, &value);
     return value;
-  };
-  return rule_from(thread, callers(UNW_X86_64_RSP), callers(UNW_X86_64_RIP),
-                   callers(UNW_X86_64_RBP));
+  }
+
+ private:
+  unw_cursor_t cursor_;
+  bool succeeded_;
+};
+
+FrameRule step_over(SymbolicThread thread) {
+  Step step(thread);
+  return rule_from(thread, step.callers(UNW_X86_64_RSP), step.callers(UNW_X86_64_RIP),
+                   step.callers(UNW_X86_64_RBP));
 }
 
 }  // namespace
@@ -199,6 +209,19 @@ FrameRule learn_frame_rule(uintptr_t return_address) {
   const FrameRule unaligned = step_over({.instruction = instruction, .zero_offset = 0x80000ff8});
   --learners;
   return rule == unaligned ? rule : FrameRule{};
+}
+
+RegisterSet learn_saved_registers(uintptr_t return_address) {
+  SymbolicThread thread{.instruction = return_address - 1, .zero_offset = 0x80000000};
+  RegisterSet saved = 0;
+  enter_learning();
+  Step step(thread);
+  for (const unw_regnum_t number : {UNW_X86_64_RBX, UNW_X86_64_RBP, UNW_X86_64_R12, UNW_X86_64_R13,
+                                    UNW_X86_64_R14, UNW_X86_64_R15}) {
+    saved = saved << 1 | thread.origin_of(step.callers(number)).has_value();
+  }
+  --learners;
+  return saved;
 }
 
 void pause_learning() {

@@ -24,6 +24,13 @@ struct FrameRule {
   bool caller_sp_is_stored = false;
 
   bool operator==(const FrameRule&) const = default;
+  static uintptr_t locate(Base base, int32_t offset, uintptr_t sp, uintptr_t fp,
+                          uintptr_t caller_sp) {
+    return offset + (base == Base::kCallerStackPointer ? caller_sp
+                     : base == Base::kStackPointer     ? sp
+                                                       : fp);
+  }
+
   bool ends_stack() const { return caller_sp_base == Base::kNone; }
   bool needs_frame_pointer() const {
     return caller_sp_base == Base::kFramePointer || return_slot_base == Base::kFramePointer ||
@@ -44,6 +51,13 @@ bool libunwind_is_starting();
 
 // The rule of the frame that `return_address` returns to. Touches no stack and no descriptor.
 FrameRule learn_frame_rule(uintptr_t return_address);
+
+// One bit for each of rbx, rbp and r12 to r15.
+using RegisterSet = unsigned;
+inline constexpr RegisterSet kAllCalleeSaved = 0x3f;
+
+// The registers of its caller that the same frame has saved on the stack.
+RegisterSet learn_saved_registers(uintptr_t return_address);
 
 // Around fork, so that the child inherits no lock of libunwind or of the loader.
 void pause_learning();

@@ -68,9 +68,7 @@ StackWalker::Walk StackWalker::walk(uintptr_t return_address, uintptr_t stack_po
     uintptr_t fp = 0;
     uintptr_t caller_sp = 0;
     const auto locate = [&](Base base, int32_t offset) {
-      return offset + (base == Base::kCallerStackPointer ? caller_sp
-                       : base == Base::kStackPointer     ? stack_pointer
-                                                         : fp);
+      return FrameRule::locate(base, offset, stack_pointer, fp, caller_sp);
     };
     if (rule.needs_frame_pointer() && !read(fp_slot, fp)) break;
     caller_sp = locate(rule.caller_sp_base, rule.caller_sp_offset);

@@ -1,7 +1,10 @@
 // Whose code this thread is running, which decides whether a call is the program's to check.
 #pragma once
 #include <cstdint>
+#include <new>
 #include <utility>
+
+#include "report/live/run.h"
 
 namespace hipcheck {
 
@@ -23,5 +26,16 @@ class RunningAs {
  private:
   Running before_;
 };
+
+// Runs hipcheck's own work at a point where the program must not meet an exception.
+template <class Work>
+void as_hipcheck(const Work& work) {
+  const RunningAs own(Running::kHipcheck);
+  try {
+    work();
+  } catch (const std::bad_alloc&) {
+    mark_incomplete("out of memory");
+  }
+}
 
 }  // namespace hipcheck

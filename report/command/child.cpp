@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,7 +10,9 @@
 #include <csignal>
 #include <cstring>
 
+#include "report/command/signal_witness.h"
 #include "report/support/output.h"
+#include "report/support/signal_mask.h"
 #include "report/support/text.h"
 
 namespace hipcheck {
@@ -19,27 +22,28 @@ constexpr int kCannotRun = 126;
 constexpr int kNotFound = 127;
 constexpr int kKilledBySignal = 128;
 
-// All but those of job control, which must stop the launcher too.
-sigset_t signals_to_wait_for() {
-  sigset_t signals;
-  sigfillset(&signals);
-  for (const int signal : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&signals, signal);
-  return signals;
+void pass_on(const signalfd_siginfo& signal, pid_t child, const SignalWitness& witness) {
+  const auto number = static_cast<int>(signal.ssi_signo);
+  const bool is_about_child = number == SIGCHLD && signal.ssi_code > 0;
+  if (is_about_child || static_cast<pid_t>(signal.ssi_pid) == child) return;
+  if (!witness.also_got(signal) || getpgid(child) != getpgrp()) {
+    kill(child, number);
+  } else if (number < SIGRTMIN) {
+    // timeout(1) signals its child and then its group, which a program takes for one signal.
+    const sigset_t only = signal_set({number});
+    const timespec at_once{};
+    sigtimedwait(&only, nullptr, &at_once);
+  }
 }
 
-// A terminal signals the whole group, and so has reached the child already, except that it tells
-// only the session's leader of a hang-up.
-bool is_for_child(const siginfo_t& signal, pid_t child) {
-  if (signal.si_code > 0) return signal.si_signo == SIGHUP && getsid(0) == getpid();
-  return signal.si_pid != child;
-}
-
-int wait_for(pid_t child, const sigset_t& signals) {
+int wait_for(pid_t child, const Descriptor& signals, const SignalWitness& witness, Inbox& inbox) {
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t signal{};
-    if (sigwaitinfo(&signals, &signal) > 0 && is_for_child(signal, child)) {
-      kill(child, signal.si_signo);
+    pollfd sources[] = {{signals.fd(), POLLIN}, {inbox.fd(), POLLIN}};
+    poll(sources, std::size(sources), -1);
+    inbox.serve();
+    if (signalfd_siginfo signal{}; read(signals.fd(), &signal, sizeof signal) > 0) {
+      pass_on(signal, child, witness);
     }
   }
   return status;
@@ -47,18 +51,20 @@ int wait_for(pid_t child, const sigset_t& signals) {
 
 }  // namespace
 
-ChildResult run_child(const std::vector<std::string>& command) {
+ChildResult run_child(const std::vector<std::string>& command, Inbox& inbox) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
 
-  const sigset_t signals = signals_to_wait_for();
+  // The signals of job control must stop the launcher too.
+  const sigset_t signals = all_signals_but({SIGTSTP, SIGTTIN, SIGTTOU});
   sigset_t original_mask;
   sigprocmask(SIG_BLOCK, &signals, &original_mask);
   const auto original_action = std::signal(SIGCHLD, SIG_DFL);  // if ignored, no status is kept
+  const Descriptor received(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
   int failure[2];
-  const pid_t child = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
+  const pid_t child = received && pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) throw InputError(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);  // the one signal that cannot be passed on
@@ -68,11 +74,13 @@ ChildResult run_child(const std::vector<std::string>& command) {
     _exit(write(failure[1], &errno, sizeof(errno)) > 0 ? kNotFound : kCannotRun);
   }
   close(failure[1]);
+  // Not before the child, or a signal between the two would count as having reached it.
+  const SignalWitness witness(command);
   int error = 0;
   const bool started = read(failure[0], &error, sizeof(error)) <= 0;
   close(failure[0]);
 
-  const int status = wait_for(child, signals);
+  const int status = wait_for(child, received, witness, inbox);
   if (!started) {
     print_diagnostic(fmt::format("cannot run {}: {}", command[0], std::strerror(error)));
     return {.started = false, .status = error == ENOENT ? kNotFound : kCannotRun};
@@ -84,10 +92,7 @@ ChildResult run_child(const std::vector<std::string>& command) {
 void die_of(int signal) {
   prctl(PR_SET_DUMPABLE, 0);  // the launcher's core would replace the program's
   std::signal(signal, SIG_DFL);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, signal);
-  sigprocmask(SIG_UNBLOCK, &only, nullptr);
+  const SignalMask deliver(SIG_UNBLOCK, signal_set({signal}));
   raise(signal);
 }
 

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "report/command/inbox.h"
+
 namespace hipcheck {
 
 struct ChildResult {
@@ -11,8 +13,9 @@ struct ChildResult {
   int signal = 0;  // that killed it
 };
 
-// Passes signals on until it ends. They stay blocked afterwards, so that the launcher can finish.
-ChildResult run_child(const std::vector<std::string>& command);
+// Passes signals on and serves the inbox until it ends. Signals stay blocked afterwards, so that
+// the launcher can finish.
+ChildResult run_child(const std::vector<std::string>& command, Inbox& inbox);
 
 // Returns only if the signal does not end the process.
 void die_of(int signal);

@@ -211,7 +211,7 @@ int run_command(std::span<char*> words) {
 
 int main(int argc, char** argv) {
   using namespace hipcheck;
-  check_stderr_at_start();
+  remember_stderr();
   try {
     return run_command({argv + 1, argv + argc});
   } catch (const Done&) {

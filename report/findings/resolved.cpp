@@ -47,30 +47,6 @@ ResolvedFinding resolve(const EventRecord& event, const LogView& log, Symboliser
   return finding;
 }
 
-uint64_t source_hash(const Stack& stack) {
-  size_t hash = 0;
-  for (const Frame* frame : stack) {
-    const std::hash<std::string> text;
-    hash = mix_hash(mix_hash(hash, text(frame->function)), text(frame->file));
-    hash = frame->line == 0 ? mix_hash(mix_hash(hash, text(frame->module)), frame->offset)
-                            : mix_hash(mix_hash(hash, frame->line), frame->column);
-  }
-  return hash;
-}
-
-std::string source_identity(const ResolvedFinding& finding) {
-  if (finding.kind == kLeakKind) return "";
-  std::string identity = fmt::format("{} {} {} {}", finding.rule, severity_name(finding.severity),
-                                     finding.api, finding.message);
-  const auto add = [&](const Stack& stack) {
-    identity += fmt::format(" {:x}", source_hash(stack));
-  };
-  add(finding.stack);
-  add(finding.origin);
-  for (const RelatedStack& place : finding.related) add(place.stack);
-  return identity;
-}
-
 void Summary::add_run(const LogView& log) {
   calls += log.calls();
   log.for_each_event(EventType::kRemark, [&](const EventRecord& remark) {

@@ -42,11 +42,6 @@ struct ResolvedFinding {
 
 ResolvedFinding resolve(const EventRecord& event, const LogView& log, Symboliser& symboliser);
 
-// Equal for stacks that differ only in machine code, as when a compiler has unrolled a loop.
-uint64_t source_hash(const Stack& stack);
-// The same for findings. Empty for a leak, whose message gives totals that would no longer hold.
-std::string source_identity(const ResolvedFinding& finding);
-
 // A damaged log may hold any value.
 Severity severity_of(const EventRecord& event);
 

@@ -116,6 +116,29 @@ std::string TextRenderer::body(const ResolvedFinding& finding) const {
   return text;
 }
 
+const Frame* TextRenderer::main_frame(const Stack& stack) const {
+  const auto best = std::ranges::max_element(stack, {}, [&](const Frame* frame) {
+    const bool in_project = shorten(frame->file).size() < frame->file.size();
+    return std::pair(frame->line > 0, in_project);
+  });
+  return best == stack.end() ? nullptr : *best;
+}
+
+const Frame* TextRenderer::main_frame(const ResolvedFinding& finding) const {
+  const Frame* frame = main_frame(finding.stack);
+  for (size_t i = 0; !frame && i < finding.related.size(); ++i) {
+    frame = main_frame(finding.related[i].stack);
+  }
+  return frame;
+}
+
+std::string TextRenderer::brief(const ResolvedFinding& finding) const {
+  const Frame* frame = main_frame(finding);
+  return fmt::format("{}{}{}: {}", frame ? location(*frame) + ": " : "", printable(finding.rule),
+                     finding.ranks.empty() ? "" : " on " + ranks_text(finding.ranks),
+                     printable(finding.message));
+}
+
 std::string TextRenderer::summary(const Summary& summary, int32_t pid,
                                   bool list_suppressions) const {
   const Severity worst = summary.errors > 0     ? Severity::kError

@@ -43,6 +43,12 @@ struct TextRenderer {
   std::string finding(const ResolvedFinding& finding) const {
     return headline(finding) + body(finding);
   }
+  // The innermost frame in the project's own sources, or failing that the best there is. May be
+  // null.
+  const Frame* main_frame(const Stack& stack) const;
+  const Frame* main_frame(const ResolvedFinding& finding) const;
+  // "src/image.cpp:88: copy-past-end: writes 4 bytes past the end of dst"
+  std::string brief(const ResolvedFinding& finding) const;
   // `pid` is 0 for several processes.
   std::string summary(const Summary& summary, int32_t pid, bool list_suppressions) const;
 };

@@ -14,10 +14,6 @@ struct Presentation {
   bool shows(const ResolvedFinding& finding) const {
     return finding.severity != Severity::kNote || show_notes;
   }
-  // The innermost frame in the project's own sources, or failing that the best there is. May be
-  // null.
-  const Frame* main_frame(const Stack& stack) const;
-  const Frame* main_frame(const ResolvedFinding& finding) const;
 };
 
 std::string as_text(const Report& report, const Presentation& presentation);

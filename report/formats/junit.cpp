@@ -46,7 +46,7 @@ std::string as_junit(const Report& report, const Presentation& presentation) {
   for (const ResolvedFinding& finding : report.findings) {
     if (!presentation.shows(finding)) continue;
     ++count;
-    const Frame* frame = presentation.main_frame(finding);
+    const Frame* frame = presentation.text.main_frame(finding);
     std::string name = finding.rule + (finding.api.empty() ? "" : " in " + finding.api);
     std::string attributes;
     if (frame) name += " at " + presentation.text.location(*frame);

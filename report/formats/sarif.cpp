@@ -59,7 +59,7 @@ class ResultWriter {
     Json steps = Json::array();
     std::string text = opening(finding);
     for (const RelatedStack& place : finding.related) {
-      const Frame* frame = presentation_.main_frame(place.stack);
+      const Frame* frame = presentation_.text.main_frame(place.stack);
       if (!frame) continue;
       const std::string title = literal(place.title());
       steps.emplace_back()["location"] = location(frame, title);
@@ -68,7 +68,7 @@ class ResultWriter {
       text += fmt::format("\n[{}]({})", title, related.size());
     }
     std::reverse(steps.begin(), steps.end());  // findings give the latest place first
-    const Frame* frame = presentation_.main_frame(finding);
+    const Frame* frame = presentation_.text.main_frame(finding);
     steps.emplace_back()["location"] = location(frame, literal(finding.message));
 
     // Equal fingerprints would be taken for one result.

@@ -57,22 +57,6 @@ std::string calls_text(const ThreadHistory& thread, size_t most, const TextRende
   return text;
 }
 
-const Frame* Presentation::main_frame(const Stack& stack) const {
-  const auto best = std::ranges::max_element(stack, {}, [&](const Frame* frame) {
-    const bool in_project = text.shorten(frame->file).size() < frame->file.size();
-    return std::pair(frame->line > 0, in_project);
-  });
-  return best == stack.end() ? nullptr : *best;
-}
-
-const Frame* Presentation::main_frame(const ResolvedFinding& finding) const {
-  const Frame* frame = main_frame(finding.stack);
-  for (size_t i = 0; !frame && i < finding.related.size(); ++i) {
-    frame = main_frame(finding.related[i].stack);
-  }
-  return frame;
-}
-
 std::string as_text(const Report& report, const Presentation& presentation) {
   std::string text;
   for (const ResolvedFinding& finding : report.findings) {

@@ -74,12 +74,15 @@ EventRecord* add_finding_event(const Finding& finding, Severity severity) {
   event->api = finding.key.api;
   event->severity = severity;
   event->type = EventType::kFinding;
+  save_to_log(Table::kEvents, *event);
   return event;
 }
 
 EventRecord* add_text_event(EventType type, TextId message) {
   EventRecord* event = next_event(message);
-  if (event) event->type = type;
+  if (!event) return nullptr;
+  event->type = type;
+  save_to_log(Table::kEvents, *event);
   return event;
 }
 
@@ -87,6 +90,11 @@ EventRecord* add_text_event(EventType type, TextId message) {
 void publish_event(const EventKey& key, EventRecord& event) {
   published.at(event_count) = {key, &event};
   event_index.insert(hash_of(key), event_count);
+}
+
+void count_event(EventRecord& event) {
+  event.count.fetch_add(1, std::memory_order_relaxed);
+  save_to_log(Table::kEvents, event.count);
 }
 
 void reserve_first_events() { events.at(0); }

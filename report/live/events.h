@@ -21,6 +21,8 @@ struct EventKey {
 // Takes no lock. Null until publish_event.
 EventRecord* find_event(const EventKey& key);
 
+void count_event(EventRecord& event);
+
 // The rest are for use in while_reporting. Those that add return null once the table is full.
 EventRecord* add_finding_event(const Finding& finding, Severity severity);
 EventRecord* add_text_event(EventType type, TextId message);

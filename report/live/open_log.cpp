@@ -30,32 +30,43 @@ void fill_header(const ProcessIdentity& process, std::span<const char* const> ap
   header.started = std::time(nullptr);
 }
 
-// Returns the file's name, or nothing.
-std::string move_log_to(const std::string& path, const ProcessIdentity& process) {
-  std::string file;
+// Returns the file's name. Throws InputError.
+std::string mirror_log_at(const std::string& path, const ProcessIdentity& process) {
+  const std::string file = create_log_file(path, process);
   try {
-    file = create_log_file(path, process);
-    move_log_to_file(file);
-    return file;
-  } catch (const InputError& error) {
-    if (!file.empty()) unlink(file.c_str());
-    print_diagnostic(fmt::format("cannot write the log {}: {}. Checking goes on without it.", path,
-                                 error.what()));
-    return "";
+    mirror_log_in(file);
+  } catch (const InputError&) {
+    unlink(file.c_str());
+    throw;
+  }
+  return file;
+}
+
+// A hard link stays good when the job moves or deletes its logs.
+void link_into(const std::string& folder, const std::string& file, int32_t pid) {
+  for (unsigned taken = 0;; ++taken) {
+    const std::string name = fmt::format("{}/{}.{}", folder, pid, taken);
+    if (link(file.c_str(), name.c_str()) == 0 || symlink(file.c_str(), name.c_str()) == 0 ||
+        errno != EEXIST) {
+      return;
+    }
   }
 }
 
-void tell_launcher(const std::string& file, const ProcessIdentity& process) {
-  const std::string folder(launcher_folder());
-  if (!is_directory(folder)) return;  // no launcher, or it is on another host or has ended
-  if (file.empty()) {
-    move_log_to(folder, process);
-    return;
+// If the user has no log, the outermost launcher keeps it, since that one lives longest.
+void share_with_launchers(std::string file, const ProcessIdentity& process) {
+  for (const LauncherAddress& launcher : launchers()) {
+    if (!file.empty()) {
+      link_into(launcher.folder, file, process.pid);
+    } else if (is_directory(launcher.folder)) {
+      try {
+        file = mirror_log_at(launcher.folder, process);
+      } catch (const InputError&) {
+        continue;  // the launcher says that a log is missing
+      }
+    }
   }
-  for (unsigned taken = 0;; ++taken) {
-    const std::string link = fmt::format("{}/{}.{}", folder, process.pid, taken);
-    if (symlink(file.c_str(), link.c_str()) == 0 || errno != EEXIST) return;
-  }
+  tell_launchers_of_run();
 }
 
 }  // namespace
@@ -66,9 +77,15 @@ std::string open_log(std::span<const char* const> api_names) {
   reserve_first_events();
   std::string file;
   if (!options().log_path.empty()) {
-    file = move_log_to(absolute_path(expand_log_path(options().log_path, process)), process);
+    const std::string path = absolute_path(expand_log_path(options().log_path, process));
+    try {
+      file = mirror_log_at(path, process);
+    } catch (const InputError& error) {
+      print_diagnostic(fmt::format("cannot write the log {}: {}. Checking goes on without it.",
+                                   path, error.what()));
+    }
   }
-  tell_launcher(file, process);
+  share_with_launchers(file, process);
   return file;
 }
 

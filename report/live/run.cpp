@@ -6,12 +6,15 @@
 #include <unordered_map>
 #include <utility>
 
+#include "report/findings/identity.h"
 #include "report/findings/text_renderer.h"
 #include "report/live/events.h"
 #include "report/live/open_log.h"
 #include "report/live/reporting_lock.h"
 #include "report/live/settings.h"
+#include "report/log/log_path.h"
 #include "report/log/store.h"
+#include "report/support/files.h"
 #include "report/support/output.h"
 #include "report/support/text.h"
 #include "report/support/undisturbed.h"
@@ -26,6 +29,7 @@ struct Run {
   std::array<uint64_t, 3> printed{};  // by severity
   uint64_t unprinted = 0;
   std::unordered_map<std::string, EventRecord*> by_source;
+  std::string rescue_file;
 };
 
 constinit std::span<const char* const> api_names;
@@ -50,7 +54,27 @@ TextRenderer renderer() {
 
 bool is_listed(Severity severity) { return severity != Severity::kNote || options().show_notes; }
 
-bool needs_symbols(Severity severity) { return is_listed(severity) || !suppressions().empty(); }
+bool needs_symbols(Severity severity) {
+  return is_listed(severity) || !options().suppressions.empty();
+}
+
+// With neither stderr nor a log, findings go to a file in the temporary folder.
+void print_or_rescue(std::string_view text) {
+  if (print_lines(text)) return;
+  log_header().lost_stderr = 1;
+  save_to_log_header(log_header());
+  if (log_is_mirrored()) return;
+  std::string& file = run().rescue_file;
+  try {
+    if (file.empty()) {
+      file = create_log_file(fmt::format("{}/hipcheck.{}.txt", temporary_directory(), getpid()),
+                             ProcessIdentity::of_this_process());
+    }
+    write_all(Descriptor(file, O_WRONLY | O_APPEND | O_NOFOLLOW).fd(), text);
+  } catch (const InputError&) {
+    return;  // the exit status is all that is left
+  }
+}
 
 // The finding is in the log by now, in case reading the debug information ends the process.
 // Returns the event that counts it from now on.
@@ -59,12 +83,14 @@ EventRecord& judge_and_print(EventRecord& event) {
   const bool listed = is_listed(event.severity);
   const bool to_print = listed && (options().print_limit == 0 || printed < options().print_limit);
   ResolvedFinding finding;
-  if (to_print || !suppressions().empty()) {
+  const bool for_launchers = event.severity == Severity::kError && !launchers().empty();
+  if (to_print || for_launchers || !suppressions().empty()) {
     finding = resolve(event, view_of_own_log(), live_symboliser());
     if (std::string source = source_identity(finding); !source.empty()) {
       EventRecord& first = *run().by_source.try_emplace(std::move(source), &event).first->second;
       if (&first != &event) {
         event.type = EventType::kUnused;
+        save_to_log(Table::kEvents, event);
         first.count += event.count;
         return first;
       }
@@ -72,13 +98,18 @@ EventRecord& judge_and_print(EventRecord& event) {
   }
   if (const Suppression* suppression = find_suppression(suppressions(), finding)) {
     event.suppressed_by = intern_text(suppression->text());
-  } else if (to_print) {
+    return event;
+  }
+  if (for_launchers) {
+    event.known_to = submit_error_to_launchers(event, finding, renderer().brief(finding));
+  }
+  if (to_print) {
     ++printed;
     std::string text = renderer().finding(finding);
     if (options().gen_suppressions) {
       text += fmt::format("  suppress with\n    {}\n", printable(suppression_for(finding)));
     }
-    print_lines(text);
+    print_or_rescue(text);
   } else if (listed) {
     ++run().unprinted;
   }
@@ -91,10 +122,12 @@ EventRecord& judge_and_print(EventRecord& event) {
   const bool promoted = key.severity == Severity::kWarning && options().warnings_as_errors;
   const Severity severity = promoted ? Severity::kError : key.severity;
   bool error = severity == Severity::kError;
+  bool is_known = false;
   try {
     Finding finding{key};
     describe(finding);
     while_reporting(Symbols{needs_symbols(severity)}, [&] {
+      restore_log_file();
       const EventKey event_key(finding.key = key);
       EventRecord* event = find_event(event_key);
       if (event) {
@@ -104,12 +137,15 @@ EventRecord& judge_and_print(EventRecord& event) {
         event = &judge_and_print(*added);
         publish_event(event_key, *event);
       }
-      if (event) error = is_error(*event);
+      if (!event) return;
+      save_to_log(Table::kEvents, *event);
+      error = is_error(*event);
+      is_known = event->known_to != 0;
     });
   } catch (const std::bad_alloc&) {
     record_shortage("hipcheck ran out of memory while it reported a finding");
   }
-  if (error) failed = true;
+  if (error && !is_known) failed = true;
   if (error && options().on_error == OnError::kAbort) std::abort();
   return error;
 }
@@ -144,7 +180,13 @@ void print_summary() {
   if (summary.notes > 0 && !options().show_notes) {
     summary.remarks["show_notes=1 lists the notes"] = 1;
   }
-  print_lines(renderer().summary(summary, log.header().pid, options().print_suppressions));
+  const std::string text =
+      renderer().summary(summary, log.header().pid, options().print_suppressions);
+  if (clean) {
+    print_lines(text);
+  } else {
+    print_or_rescue(text);
+  }
 }
 
 void count_text_event(EventType type, std::string_view text) {
@@ -159,7 +201,7 @@ void count_text_event(EventType type, std::string_view text) {
       if (event) publish_event(key, *event);
     });
   }
-  if (event) event->count.fetch_add(1, std::memory_order_relaxed);
+  if (event) count_event(*event);
 }
 
 }  // namespace
@@ -190,7 +232,7 @@ std::string_view api_name(ApiId api) {
 bool report(const FindingKey& key, FunctionRef<void(Finding&)> describe) {
   EventRecord* event = find_event(EventKey(key));
   if (!event || rule_info(key.rule).kind == kLeakKind) return report_in_full(key, describe);
-  event->count.fetch_add(1, std::memory_order_relaxed);
+  count_event(*event);
   return is_error(*event);
 }
 
@@ -206,13 +248,16 @@ void add_remark(std::string_view text) { count_text_event(EventType::kRemark, te
 
 void mark_incomplete(std::string_view reason) noexcept { record_shortage(reason); }
 
+int exit_status_for(int program_status) {
+  const bool overrules = failed && getpid() == log_header().pid && (program_status & 0xff) == 0;
+  return overrules ? static_cast<int>(options().exitcode) : program_status;
+}
+
 int end_run(int program_status) {
-  const int failure =
-      (program_status & 0xff) == 0 ? static_cast<int>(options().exitcode) : program_status;
   if (!run_has_begun()) {
-    if (!options().require_calls || forked || !launcher_folder().empty()) return program_status;
+    if (!options().require_calls || forked || !launchers().empty()) return program_status;
     print_diagnostic("no HIP call was checked, and require_calls is set");
-    return failure;
+    return (program_status & 0xff) == 0 ? static_cast<int>(options().exitcode) : program_status;
   }
   // A child of vfork shares this memory, but not the run.
   if (getpid() != log_header().pid) return program_status;
@@ -220,12 +265,15 @@ int end_run(int program_status) {
   log_header().finished = 1;
   try {
     while_reporting(Symbols::kNotNeeded, [] {
-      if (!std::exchange(run().ended, true)) print_summary();
+      if (std::exchange(run().ended, true)) return;
+      save_to_log_header(log_header());
+      restore_log_file();
+      print_summary();
     });
   } catch (const std::bad_alloc&) {
     record_shortage("hipcheck ran out of memory while it wrote the summary");
   }
-  return failed ? failure : program_status;
+  return exit_status_for(program_status);
 }
 
 void reporting_before_fork() {

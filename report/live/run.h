@@ -28,8 +28,10 @@ void add_remark(std::string_view text);
 // hipcheck ran out of its own resources: says so once and marks the run incomplete.
 void mark_incomplete(std::string_view reason) noexcept;
 
-// Prints the summary and marks the log finished. Returns the status that the process should
-// exit with, given the program's own.
+// The status that the process should exit with, given the program's own. Takes no lock.
+int exit_status_for(int program_status);
+
+// Prints the summary and marks the log finished. Returns the same as exit_status_for.
 int end_run(int program_status);
 
 // Around fork. In the child no run has begun, and nothing it writes reaches the parent's log.

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
-#include "report/log/log_path.h"
+#include <cstring>
+#include <mutex>
+
+#include "report/live/handed_down.h"
 #include "report/options/parse.h"
 #include "report/support/files.h"
 #include "report/support/output.h"
@@ -17,27 +21,32 @@ namespace {
 // Copied, because programs change their environment and their folder.
 struct Settings {
   std::string options_text;
-  std::string log_path;
-  std::string launcher_folder;
-  Suppressions suppressions;
+  std::vector<LauncherAddress> launchers;
+  std::optional<HandedDownOptions> handed_down;
 };
 
 constinit const Settings* settings = nullptr;
 constinit std::atomic<bool> loaded{false};
 constinit SpinLock loading;
 
-void read_settings(const char* text, const char* folder) {
-  auto* read = new Settings{.options_text = text, .launcher_folder = folder};
-  settings = read;
-  Options parsed;
-  parse_options(read->options_text, parsed);
-  parsed.log_path = read->log_path = anchored_log_path(parsed.log_path);
-  if (!parsed.suppressions.empty()) {
-    read->suppressions =
-        read_suppressions(suppressions_path(parsed.suppressions, link_target("/proc/self/exe")));
+// In place, because shells and some language runtimes never see what setenv does this early.
+void replace_options_variable(const std::string& text) {
+  const std::string name = std::string(kOptionsVariable) + '=';
+  for (char** entry = environ; *entry; ++entry) {
+    if (std::string_view(*entry).starts_with(name)) *entry = (new std::string(name + text))->data();
   }
-  current_options = parsed;
-  if (parsed.help) print_lines(options_help());
+}
+
+void read_settings(const char* text, const char* launcher_lines) {
+  auto* read = new Settings{text, parse_launchers(launcher_lines)};
+  settings = read;
+  Options given;
+  parse_options(read->options_text, given);
+  current_options = read->handed_down.emplace(given, link_target("/proc/self/exe")).options();
+  if (given.log_path != options().log_path || given.suppressions != options().suppressions) {
+    replace_options_variable(options_text(options()));
+  }
+  if (given.help) print_lines(options_help());
 }
 
 }  // namespace
@@ -47,11 +56,13 @@ void load_options() {
   const std::lock_guard hold(loading);
   if (loaded) return;
   const Undisturbed undisturbed;
-  check_stderr_at_start();
+  remember_stderr();
   const char* text = std::getenv(kOptionsVariable);
-  const char* folder = std::getenv(kLauncherFolderVariable);
+  const char* launcher_lines = std::getenv(kLaunchersVariable);
   try {
-    if (text || folder) read_settings(text ? text : "", folder ? folder : "");
+    if (text || launcher_lines) {
+      read_settings(text ? text : "", launcher_lines ? launcher_lines : "");
+    }
   } catch (const InputError& error) {
     print_diagnostic(fmt::format("{}: {}", kOptionsVariable, error.what()));
     syscall(SYS_exit_group, kBadInputStatus);  // _exit is hooked, and would come back here
@@ -60,13 +71,13 @@ void load_options() {
 }
 
 const Suppressions& suppressions() {
-  if (settings) return settings->suppressions;
-  static const auto* const none = new Suppressions;
-  return *none;
+  static constinit const Suppressions* parsed = nullptr;
+  if (!parsed) parsed = new Suppressions(handed_down_suppressions(options().suppressions));
+  return *parsed;
 }
 
-std::string_view launcher_folder() {
-  return settings ? std::string_view(settings->launcher_folder) : "";
+std::span<const LauncherAddress> launchers() {
+  return settings ? settings->launchers : std::span<const LauncherAddress>();
 }
 
 }  // namespace hipcheck

@@ -1,14 +1,17 @@
 // What load_options reads besides the options themselves.
 #pragma once
-#include <string>
+
+#include <span>
 
 #include "report/findings/suppressions.h"
+#include "report/live/launchers.h"
 
 namespace hipcheck {
 
+// For use in while_reporting.
 const Suppressions& suppressions();
 
-// Empty unless the process runs under the launcher.
-std::string_view launcher_folder();
+// Outermost first. Empty unless the process runs under the launcher.
+std::span<const LauncherAddress> launchers();
 
 }  // namespace hipcheck

@@ -60,6 +60,7 @@ struct alignas(64) EventRecord {
   ApiId api;
   Severity severity;
   std::atomic<EventType> type;  // written last
+  uint8_t known_to;  // the launcher whose baseline has it, counted from the outermost as 1
 };
 static_assert(sizeof(EventRecord) == 64);
 
@@ -117,8 +118,8 @@ struct LogHeader {
   int64_t started;   // seconds since 1970
   uint32_t finished;
   uint32_t duration_ms;
-  uint32_t cut_short;  // the file could not grow, so later segments are missing
-  uint32_t reserved;
+  uint32_t cut_short;              // the file could not grow, so later segments are missing
+  uint32_t lost_stderr;            // findings could not be printed
   std::array<char, 200> shortage;  // what hipcheck ran out of, if anything
   std::array<std::array<uint64_t, kMaxSegments>, kTables> segment_offsets;  // 0 if absent
   UsageRecord usage;

@@ -17,12 +17,15 @@ namespace {
 
 constexpr TableShape kShape = shape_of(Table::kInterned);
 constexpr uint64_t kMaxWords = kShape.start_of(13);  // 256 MiB
-// The rest is kept for the texts of findings.
-constexpr uint64_t kMaxWordsForStacks = kMaxWords / 4 * 3;
+// What is left is kept for the texts of findings.
+constexpr uint64_t kMaxWordsForShortStacks = kMaxWords / 4 * 3;
+constexpr uint64_t kMaxWordsForWholeStacks = kMaxWords / 2;
+constexpr uint64_t kMaxWordsForHeapStacks = kMaxWords / 32;
+constexpr size_t kShortStackFrames = 4;
 constexpr size_t kLongestText = size_t{1} << 20;
 
 constinit LogTable<InternedHeader, Table::kInterned> words;
-constinit uint64_t next_word = 1;
+constinit std::atomic<uint64_t> next_word{1};
 constinit IdIndex stack_index;
 constinit IdIndex text_index;
 constinit IdIndex module_index;
@@ -52,7 +55,9 @@ uint32_t find_or_create(IdIndex& index, uint64_t hash, const Matches& matches,
   const std::lock_guard hold(intern_lock);
   if (const uint32_t known = index.find(hash, matches)) return known;
   const uint32_t id = create();
-  if (id != 0) index.insert(hash, id);
+  if (id == 0) return 0;
+  save_to_log(Table::kInterned, &words[id], (next_word - id) * kShape.record_bytes);
+  index.insert(hash, id);
   return id;
 }
 
@@ -97,23 +102,19 @@ uint32_t* modules_of(StackId stack) {
            std::equal(modules.begin(), modules.end(), modules_of(id));
   };
   const StackId stack = find_or_create(stack_index, hash, matches, [&]() -> StackId {
-    if (next_word > kMaxWordsForStacks) return 0;
+    if (next_word > kMaxWordsForShortStacks) return 0;
     const StackId id = append(frames.size() * kBytesPerFrame);
     std::ranges::copy(frames, payload<uintptr_t>(id));
     std::ranges::copy(modules, modules_of(id));
     return id;
   });
-  if (stack == 0) {
-    record_shortage("the program has more than 192 MiB of distinct stacks; lower num_callers");
-  } else {
-    words[stack].unloads.store(unloads, std::memory_order_relaxed);
-  }
+  if (stack != 0) words[stack].unloads.store(unloads, std::memory_order_relaxed);
   return stack;
 }
 
 }  // namespace
 
-StackId intern_stack(std::span<const uintptr_t> frames) {
+StackId intern_stack(std::span<const uintptr_t> frames, StackUse use) {
   if (frames.empty()) return 0;
   uint64_t hash = 0;
   for (const uintptr_t frame : frames) hash = std::rotl(hash, 7) * 5 + frame;
@@ -123,7 +124,19 @@ StackId intern_stack(std::span<const uintptr_t> frames) {
     return words[id].unloads.load(std::memory_order_relaxed) == unloads &&
            std::ranges::equal(frames_of(id), frames);
   });
-  return known != 0 ? known : intern_with_modules(frames, hash, unloads);
+  if (known != 0) return known;
+
+  const bool is_heap = use == StackUse::kHostHeap;
+  if (next_word > (is_heap ? kMaxWordsForHeapStacks : kMaxWordsForWholeStacks)) {
+    if (!is_heap) {
+      record_shortage(
+          "the program has over 128 MiB of distinct stacks, so new ones are cut short; lower "
+          "num_callers");
+    }
+    if (frames.size() > kShortStackFrames)
+      return intern_stack(frames.first(kShortStackFrames), use);
+  }
+  return intern_with_modules(frames, hash, unloads);
 }
 
 std::span<const uintptr_t> frames_of(StackId stack) {

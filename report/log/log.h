@@ -1,10 +1,11 @@
-// The state of a run that outlives the process: anonymous memory, or with `log_path` a shared
-// file mapping. Everything here works before constructors and throws only std::bad_alloc.
+// The state of a run that its log holds. Everything here works before constructors and throws only
+// std::bad_alloc.
 #pragma once
 #include <cstdint>
 #include <span>
 #include <string_view>
 
+#include "report/log/mirror.h"
 #include "report/log/records.h"
 #include "report/support/segmented_array.h"
 
@@ -18,8 +19,12 @@ extern constinit BlockTable block_table;
 
 ThreadRecord& add_thread_record();
 
-// `frames` are return addresses, innermost first. Equal stacks get equal ids.
-StackId intern_stack(std::span<const uintptr_t> frames);
+// A program can call malloc from millions of stacks, so those have a small share of the room.
+enum class StackUse : bool { kHipCall, kHostHeap };
+
+// `frames` are return addresses, innermost first. Equal stacks get equal ids. Once their share is
+// used up, new stacks are cut to their innermost frames.
+StackId intern_stack(std::span<const uintptr_t> frames, StackUse use = StackUse::kHipCall);
 std::span<const uintptr_t> frames_of(StackId stack);
 // The path of the file that frame `index` was in, even if it has been unloaded since.
 std::string_view module_of(StackId stack, size_t index);

@@ -6,9 +6,6 @@
 
 namespace hipcheck {
 
-// Names a folder in which the launcher finds the log, or a link to the log, of each process.
-inline constexpr const char* kLauncherFolderVariable = "HIPCHECK_LAUNCHER_FOLDER";
-
 struct ProcessIdentity {
   int32_t pid;
   int32_t rank;  // -1 outside MPI

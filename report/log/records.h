@@ -76,6 +76,7 @@ struct alignas(64) BlockRecord {
   int16_t device;
   BlockKind kind;
   std::atomic<BlockState> state;  // written last
+  uint16_t allocating_thread;     // the low bits of its id
 
   bool contains(uint64_t address) const { return address - base < size; }
   bool is_live() const { return state.load(std::memory_order_acquire) == BlockState::kLive; }

@@ -1,4 +1,4 @@
-// The memory behind this process's log, and the file behind that memory.
+// The memory behind this process's log.
 #pragma once
 #include <string>
 #include <string_view>
@@ -21,10 +21,6 @@ void* map_segment_of(size_t bytes) {
 template <class Record, Table table>
 using LogTable = SegmentedArray<Record, map_segment_of<table>, shape_of(table).first_records>;
 
-// Moves all that is recorded, and will be, into the empty file at the absolute `path`, without
-// changing any address. Throws InputError.
-void move_log_to_file(const std::string& path);
-
 // The segments that exist now.
 LogView view_of_own_log();
 
@@ -34,7 +30,7 @@ void record_shortage(std::string_view reason) noexcept;
 // Makes now_ms count from here.
 void start_clock();
 
-// Around fork. The child keeps a private copy of what is interned, and all else is zeroed.
+// Around fork. The child keeps what is interned, and all else is zeroed.
 void lock_log();
 void unlock_log(bool in_child);
 

@@ -57,7 +57,10 @@ void UsageMeter::flush() {
   if (unpublished_ == 0 && highest_ == 0) return;
   const std::lock_guard hold(usage_lock);
   UsageRecord& usage = log_header().usage;
-  while (since_ms_ >> usage.interval_shift >= UsageRecord::kIntervals) join_neighbours(usage);
+  while (since_ms_ >> usage.interval_shift >= UsageRecord::kIntervals) {
+    join_neighbours(usage);
+    save_to_log_header(usage);
+  }
   UsageRecord::Interval& interval = usage.intervals[since_ms_ >> usage.interval_shift];
   const int64_t highest = usage.current + highest_;
   interval = {interval.change + unpublished_, std::max(interval.highest, highest)};
@@ -67,6 +70,8 @@ void UsageMeter::flush() {
   }
   usage.current += unpublished_;
   usage.last_ms = std::max(usage.last_ms, since_ms_);
+  save_to_log_header(interval);
+  save_if_in(log_parts.header, &usage, offsetof(UsageRecord, intervals));
   unpublished_ = highest_ = 0;
 }
 

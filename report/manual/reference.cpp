@@ -33,7 +33,7 @@ Set options in the environment, or as flags of the launcher, which take preceden
     HIPCHECK_OPTIONS=log_path=logs/:deep=1 LD_PRELOAD=libhipcheck.so ./app
     hipcheck --log-path logs/ --deep ./app
 
-Quote a value that holds a colon: `log_path="a:b"`. An unknown name or a bad value stops the run with
+Commas, semicolons and spaces also separate options. Quote a path that holds a colon, or `name=` after one of those: `log_path="a:b"`. An unknown name or a bad value stops the run with
 status 2 and names the nearest valid one. Only `deep`, `guard_pages`, `serialize_launches` and `on_error`
 change what the program does.
 

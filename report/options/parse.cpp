@@ -78,9 +78,8 @@ constexpr OptionInfo kOptions[] = {
 #undef OPTION
 };
 
-constexpr std::string_view kSeparators = ":, \t\r\n";
-// A path may hold spaces and commas.
-constexpr std::string_view kTextEnds = ":\r\n";
+constexpr std::string_view kSeparators = ":,; \t\r\n";
+constexpr std::string_view kNameEnds = "=:,; \t\r\n";
 
 void skip(std::string_view& text, std::string_view characters) {
   text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
@@ -92,10 +91,37 @@ std::string_view take_until(std::string_view& text, std::string_view ends) {
   return taken;
 }
 
+// Whether it starts with `name=`, known or misspelt, or with the name of an option alone.
+bool starts_with_option(std::string_view text) {
+  const std::string_view name = take_until(text, kNameEnds);
+  const auto is_part_of_name = [](unsigned char letter) {
+    return std::isalnum(letter) || letter == '_' || letter == '-';
+  };
+  if (name.empty() || !std::ranges::all_of(name, is_part_of_name)) return false;
+  return trimmed(text).starts_with('=') ||
+         std::ranges::any_of(kOptions, [&](auto& option) { return same_name(option.name, name); });
+}
+
+// A path may hold spaces and commas, so those end it only where another option follows.
+size_t length_of_text(std::string_view text) {
+  const size_t line = std::min(text.find_first_of(":\r\n"), text.size());
+  for (size_t end = 0; (end = text.find_first_of(kSeparators, end)) < line;) {
+    const size_t next = std::min(text.find_first_not_of(kSeparators, end), line);
+    if (next < line && starts_with_option(text.substr(next))) return end;
+    end = next;
+  }
+  return line;
+}
+
 std::string_view take_value(const OptionInfo& option, std::string_view& text) {
+  const bool is_text = option.values.type >= Type::kPath;
+  if (is_text && !text.empty() && length_of_text(text) == 0) return {};
   skip(text, " \t");
   if (!text.starts_with('"') && !text.starts_with('\'')) {
-    return trimmed(take_until(text, option.values.type >= Type::kPath ? kTextEnds : kSeparators));
+    if (!is_text) return take_until(text, kSeparators);
+    const std::string_view value = text.substr(0, length_of_text(text));
+    text.remove_prefix(value.size());
+    return trimmed(value);
   }
   const size_t closing = text.find(text[0], 1);
   if (closing == std::string_view::npos) {
@@ -107,7 +133,7 @@ std::string_view take_value(const OptionInfo& option, std::string_view& text) {
 }
 
 std::string quoted_if_needed(const std::string& value) {
-  if (value.find_first_of(kTextEnds) == std::string::npos && trimmed(value) == value &&
+  if (length_of_text(value) == value.size() && trimmed(value) == value &&
       value.find_first_of("\"'") != 0) {
     return value;
   }
@@ -155,7 +181,7 @@ const OptionInfo& find_option(std::string_view name) {
 
 void parse_options(std::string_view text, Options& into) {
   for (skip(text, kSeparators); !text.empty(); skip(text, kSeparators)) {
-    const OptionInfo& option = find_option(take_until(text, "=:, \t\r\n"));
+    const OptionInfo& option = find_option(take_until(text, kNameEnds));
     skip(text, " \t");
     if (text.starts_with('=')) {
       text.remove_prefix(1);

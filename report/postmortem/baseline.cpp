@@ -14,7 +14,6 @@
 namespace hipcheck {
 namespace {
 
-constexpr size_t kNamedFrames = 4;
 constexpr size_t kLargestReport = size_t{1} << 30;
 constexpr int kDeepestNesting = 32;
 
@@ -52,21 +51,6 @@ Baseline from_json(const std::string& text) {
 }
 
 }  // namespace
-
-std::string fingerprint(const ResolvedFinding& finding) {
-  std::string text = finding.rule + ' ' + finding.api;
-  const Stack& stack =
-      finding.stack.empty() && !finding.related.empty() ? finding.related[0].stack : finding.stack;
-  for (const Frame* frame : std::span(stack).first(std::min(stack.size(), kNamedFrames))) {
-    const std::string_view module = base_name(frame->module);
-    if (module.starts_with("libc.so")) break;  // its names depend on what is installed
-    text.append(" ").append(frame->function.empty() ? module : frame->function);
-  }
-  // Not std::hash, which may change with the compiler.
-  uint64_t hash = 0;
-  for (const unsigned char letter : text) hash = mix_hash(hash, letter);
-  return fmt::format("{:016x}", hash);
-}
 
 Baseline read_baseline(const std::string& path, const std::vector<std::string>& symbol_folders) {
   if (is_directory(path) || is_log(path)) return from_logs(path, symbol_folders);

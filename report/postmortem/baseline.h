@@ -3,15 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "report/findings/identity.h"
 #include "report/findings/resolved.h"
 
 namespace hipcheck {
 
 // What a known finding has as its `suppressed_by`.
 inline constexpr std::string_view kInBaseline = "baseline";
-
-// Depends on the rule, the call and the names of the nearest functions; not on lines or paths.
-std::string fingerprint(const ResolvedFinding& finding);
 
 struct KnownFinding {
   std::string fingerprint;

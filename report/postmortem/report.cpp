@@ -15,28 +15,6 @@ namespace {
 
 constexpr size_t kMostHistories = 8;
 
-// The same in every process that runs the same code, wherever that was loaded.
-std::string code_identity(const EventRecord& event, const LogView& log) {
-  std::string key;
-  const auto append = [&](uint64_t number) {
-    key.append(reinterpret_cast<const char*>(&number), sizeof(number));
-  };
-  key.assign(log.text(event.rule)).append(1, '\0').append(log.api_name(event.api));
-  append(static_cast<uint64_t>(event.severity));
-  key.append(log.text(event.suppressed_by));
-  for (const StackId stack : {event.stack, event.origin}) {
-    append(0);
-    const char* previous = nullptr;
-    for (const auto& [module, offset] : log.stack(stack)) {
-      const std::string_view name = module.build_id.empty() ? module.path : module.build_id;
-      if (std::exchange(previous, name.data()) != name.data()) key.append(name);
-      // Generated code has no address that two processes share.
-      append(module.path.empty() ? 1 : offset);
-    }
-  }
-  return key;
-}
-
 // A leak's message is that of the first process to have it.
 void update_total(ResolvedFinding& leak) {
   constexpr const char* kLabel = "total";
@@ -77,6 +55,7 @@ Process describe_process(const LogView& log, std::string path) {
           .pid = header.pid,
           .rank = header.rank,
           .finished = header.finished != 0,
+          .lost_stderr = header.lost_stderr != 0,
           .calls = log.calls(),
           .duration_ms = std::max(header.duration_ms, header.usage.last_ms),
           .peak_bytes = header.usage.peak,
@@ -96,10 +75,14 @@ void ReportBuilder::add(const LogView& log, const std::string& path) {
 
 void ReportBuilder::add_finding(const EventRecord& event, const LogView& log) {
   const size_t next = report_.findings.size();
-  const auto [entry, new_code] = by_code_.try_emplace(code_identity(event, log), next);
+  const bool is_known =
+      own_launcher_ != 0 && event.known_to != 0 && event.known_to != own_launcher_;
+  const auto [entry, new_code] =
+      by_code_.try_emplace(code_identity(event, log).append(is_known ? kInBaseline : ""), next);
   size_t& position = entry->second;
   if (new_code) {
     ResolvedFinding finding = resolve(event, log, symboliser_);
+    if (is_known) finding.suppressed_by = kInBaseline;
     if (const std::string source = source_identity(finding); !source.empty()) {
       position = by_source_.try_emplace(source + finding.suppressed_by, next).first->second;
     }

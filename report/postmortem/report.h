@@ -19,6 +19,7 @@ struct Process {
   int32_t pid = 0;
   int32_t rank = -1;
   bool finished = false;
+  bool lost_stderr = false;
   uint64_t calls = 0;
   uint32_t duration_ms = 0;
   int64_t peak_bytes = 0;
@@ -49,6 +50,11 @@ class ReportBuilder {
   // Of a few processes: those that did not finish, then those that used the most memory.
   enum class Histories : bool { kUnfinished, kAny };
   void read_histories(Histories which = Histories::kAny);
+  // For the launcher with this number, before any log is added: hides what the baselines of the
+  // launchers around it and inside it know.
+  void accept_rulings_of_launchers_but(uint8_t number) { own_launcher_ = number; }
+
+  void add_remark(const std::string& text) { report_.summary.remarks[text] = 1; }
   void suppress(const Suppressions& suppressions);
   void hide_known(Baseline baseline);
   void promote_warnings();
@@ -60,6 +66,7 @@ class ReportBuilder {
 
   Symboliser symboliser_;
   Report report_;
+  uint8_t own_launcher_ = 0;
   // Positions in report_.findings.
   std::unordered_map<std::string, size_t> by_code_;
   std::unordered_map<std::string, size_t> by_source_;

@@ -1,14 +1,17 @@
 #include "report/support/files.h"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
+#include "report/support/signal_mask.h"
 #include "report/support/text.h"
 #include "report/support/words.h"
 
@@ -35,6 +38,33 @@ void write_file(const std::string& path, std::string_view text) {
   if (!file || std::fclose(file) != 0 || !written) {
     throw InputError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
   }
+}
+
+bool write_all(int fd, std::string_view text) noexcept {
+  const SignalMask quiet(SIG_BLOCK, signal_set({SIGPIPE, SIGXFSZ}));
+  sigset_t already_pending;
+  sigpending(&already_pending);
+  while (!text.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(fd, text.data(), text.size()));
+    if (written > 0) {
+      text.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd writable{.fd = fd, .events = POLLOUT};
+      poll(&writable, 1, -1);
+    } else {
+      const int raised = errno == EFBIG ? SIGXFSZ : SIGPIPE;
+      const sigset_t only = signal_set({raised});
+      const timespec at_once{};
+      if (!sigismember(&already_pending, raised)) sigtimedwait(&only, nullptr, &at_once);
+      return false;
+    }
+  }
+  return true;
+}
+
+std::string temporary_directory() {
+  const char* chosen = std::getenv("TMPDIR");
+  return absolute_path(chosen && is_directory(chosen) ? chosen : "/tmp");
 }
 
 std::string current_directory() {

@@ -9,8 +9,9 @@ namespace hipcheck {
 // Held only briefly, because programs close descriptors that they did not open.
 class Descriptor {
  public:
-  Descriptor(const std::string& path, int flags)
-      : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  explicit Descriptor(int fd) : fd_(fd) {}
+  Descriptor(const char* path, int flags) : fd_(open(path, flags | O_CLOEXEC, 0666)) {}
+  Descriptor(const std::string& path, int flags) : Descriptor(path.c_str(), flags) {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() {
@@ -29,6 +30,12 @@ std::string read_file(const std::string& path, size_t limit);
 
 // Throws InputError.
 void write_file(const std::string& path, std::string_view text);
+
+// Returns whether all was written. A closed pipe or a limit on file size raises no signal.
+bool write_all(int fd, std::string_view text) noexcept;
+
+// $TMPDIR, or /tmp.
+std::string temporary_directory();
 
 std::string current_directory();
 std::string absolute_path(std::string_view path);

@@ -1,93 +1,93 @@
 // The only file that compiles spdlog, which stays private: the program may carry another.
 #include "report/support/output.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <spdlog/details/null_mutex.h>
 #include <spdlog/logger.h>
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/base_sink.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
-#include <csignal>
+#include <climits>
+#include <mutex>
 
-#include "report/support/function_ref.h"
+#include "report/support/files.h"
+#include "report/support/per_process.h"
 #include "report/support/text.h"
 #include "report/support/undisturbed.h"
 
 namespace hipcheck {
 namespace {
 
-constinit bool started_without_stderr = false;
+// No copy of the descriptor is kept: whoever reads a pipe must see it end when the program closes
+// it.
+struct GivenStderr {
+  bool exists;
+  dev_t device;
+  ino_t inode;
+  std::array<char, PATH_MAX> path;
 
-// Returns false if nobody reads the pipe any more.
-bool write_to_stderr(std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(write(STDERR_FILENO, text.data(), text.size()));
-    if (written > 0) {
-      text.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd writable{.fd = STDERR_FILENO, .events = POLLOUT};
-      poll(&writable, 1, -1);
-    } else {
-      return errno != EPIPE;
-    }
+  bool is(const struct stat& file) const { return file.st_dev == device && file.st_ino == inode; }
+
+  bool is_writable_as(int fd) const {
+    struct stat file{};
+    return fstat(fd, &file) == 0 && is(file) && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
   }
-  return true;
-}
+};
 
-// Unlike spdlog's own, this sink avoids the program's FILE and never raises SIGPIPE.
-class StderrSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
- public:
-  explicit StderrSink(const char* pattern)
-      : base_sink(std::make_unique<spdlog::pattern_formatter>(
-            pattern, spdlog::pattern_time_type::utc, "")) {}
+constinit GivenStderr given{};
 
- private:
+// Unlike spdlog's own, this sink avoids the program's FILE.
+class StderrSink : public spdlog::sinks::base_sink<std::recursive_mutex> {
   void sink_it_(const spdlog::details::log_msg& message) override {
     spdlog::memory_buf_t text;
     formatter_->format(message, text);
-
-    sigset_t broken_pipe;
-    sigset_t mask;
-    sigset_t pending;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, &mask);
-    sigpending(&pending);
-    if (!write_to_stderr({text.data(), text.size()}) && !sigismember(&pending, SIGPIPE)) {
-      const timespec at_once{};
-      sigtimedwait(&broken_pipe, nullptr, &at_once);
-    }
-    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+    print_lines({text.data(), text.size()});
   }
   void flush_() override {}
 };
 
-// A logger for each message leaves no lock or state to mend after fork or at exit.
-void print(const char* pattern, FunctionRef<std::string()> text) noexcept {
-  if (started_without_stderr) return;
-  const Undisturbed undisturbed;
-  try {
-    spdlog::logger("hipcheck", std::make_shared<StderrSink>(pattern))
-        .log(spdlog::level::warn, spdlog::string_view_t(text()));
-  } catch (const std::bad_alloc&) {
-    write_to_stderr("hipcheck: out of memory; some of its output is missing\n");
+struct Diagnostics : spdlog::logger {
+  Diagnostics() : logger("hipcheck", std::make_shared<StderrSink>()) {
+    // Local time would read the time zone's file.
+    set_pattern("==%P== %n: %v", spdlog::pattern_time_type::utc);
   }
-}
+};
 
 }  // namespace
 
-void check_stderr_at_start() {
+void remember_stderr() {
   const Undisturbed undisturbed;
-  started_without_stderr = fcntl(STDERR_FILENO, F_GETFD) < 0;
+  struct stat file{};
+  given.exists = fstat(STDERR_FILENO, &file) == 0;
+  given.device = file.st_dev;
+  given.inode = file.st_ino;
+  const bool has_name = S_ISREG(file.st_mode) || S_ISCHR(file.st_mode);
+  if (!has_name || readlink("/proc/self/fd/2", given.path.data(), PATH_MAX - 1) < 0) {
+    given.path[0] = '\0';
+  }
 }
 
-void print_lines(std::string_view lines) noexcept {
-  print("%v", [&] { return std::string(lines); });
+bool print_lines(std::string_view lines) noexcept {
+  if (!given.exists) return false;
+  const Undisturbed undisturbed;
+  if (given.is_writable_as(STDERR_FILENO)) return write_all(STDERR_FILENO, lines);
+
+  // Stdout is often the same file, and a test runner that captures output keeps a copy.
+  constexpr int kDescriptorsSearched = 1024;
+  for (int fd = 0; fd < kDescriptorsSearched; ++fd) {
+    if (given.is_writable_as(fd)) return write_all(fd, lines);
+  }
+  if (struct stat file{}; stat(given.path.data(), &file) != 0 || !given.is(file)) return false;
+  const Descriptor reopened(given.path.data(), O_WRONLY | O_APPEND | O_NOCTTY);
+  return write_all(reopened.fd(), lines);
 }
 
 void print_diagnostic(std::string_view message) noexcept {
-  print("==%P== %n: %v\n", [&] { return printable(message); });
+  const Undisturbed undisturbed;
+  try {
+    per_process<Diagnostics>().warn(printable(message));
+  } catch (const std::bad_alloc&) {
+    print_lines("hipcheck: out of memory; some of its output is missing\n");
+  }
 }
 
 }  // namespace hipcheck

@@ -26,7 +26,10 @@ std::span<const CodeAddress> without_start_up(std::span<const CodeAddress> addre
            base_name(addresses[addresses.size() - from_end].module.path).starts_with("libc.so");
   };
   if (!in_libc(2)) return addresses;
-  return addresses.first(addresses.size() - (in_libc(1) ? 2 : in_libc(3) ? 3 : 0));
+  addresses = addresses.first(addresses.size() - (in_libc(1) ? 2 : in_libc(3) ? 3 : 0));
+  const bool calls_main =
+      addresses.size() > 1 && base_name(addresses.back().module.path).starts_with("libhipcheck");
+  return addresses.first(addresses.size() - calls_main);
 }
 
 }  // namespace

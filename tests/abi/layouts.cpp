@@ -178,6 +178,12 @@ FIELD(Dim3, x, dim3, x);
 FIELD(Dim3, y, dim3, y);
 FIELD(Dim3, z, dim3, z);
 
+SAME_SIZE(FuncAttributes, hipFuncAttributes);
+FIELD(FuncAttributes, max_block_threads, hipFuncAttributes, maxThreadsPerBlock);
+FIELD(FuncAttributes, shared_bytes, hipFuncAttributes, sharedSizeBytes);
+static_assert(kFuncMaxThreads == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK &&
+              kFuncSharedBytes == HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+
 SAME_SIZE(LaunchParams, hipLaunchParams);
 FIELD(LaunchParams, function, hipLaunchParams, func);
 FIELD(LaunchParams, grid, hipLaunchParams, gridDim);

@@ -15,3 +15,4 @@ endforeach()
 
 add_dependencies(e2e_rule_coverage scenarios)
 add_dependencies(e2e_entry_points scenarios programs_routes)
+add_dependencies(e2e_fail_closed programs_ci_runs)

@@ -42,9 +42,11 @@ TEST_P(Guest, WaitsForALibrarysStaticDestructor) {
 TEST_P(Guest, KeepsResultsAndTheLastError) {
   const Outcome bare = run(runtime().command({"error_state"}));
   ASSERT_EQ(bare.exit_code, 0) << bare.transcript();
-  const CheckedRun checked = runtime().check({"error_state"});
-  EXPECT_EQ(checked.out, bare.out);
-  EXPECT_GE(checked.report.errors, 5U) << checked.transcript();
+  for (const char* options : {"", "deep=1"}) {
+    const CheckedRun checked = runtime().check({"error_state"}, options);
+    EXPECT_EQ(checked.out, bare.out) << options;
+    EXPECT_GE(checked.report.errors, 5U) << checked.transcript();
+  }
 }
 
 }  // namespace

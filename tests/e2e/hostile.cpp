@@ -94,7 +94,7 @@ TEST_P(Hostile, Descriptors) {
   expect_all_is_found(runtime(), {"closed_stderr", "stderr_is_a_broken_pipe",
                                   "closes_all_descriptors", "no_descriptor_is_left"});
   const CheckedRun run = runtime().check({"hostile", "stderr_to_stdout"});
-  EXPECT_TRUE(contains(run.out, "[copy-past-end]")) << run.transcript();
+  EXPECT_TRUE(run.out.empty() && contains(run.err, "[copy-past-end]")) << run.transcript();
 }
 
 TEST_P(Hostile, SignalHandlers) {

@@ -90,5 +90,13 @@ TEST_P(Kernels, AnnotationsNeedNoLibraryAndFindThePreload) {
   EXPECT_EQ(preloaded.err, "");
 }
 
+TEST_P(Kernels, LaunchBoundsAreThoseOfTheDevicesTarget) {
+  if (runtime().major_version < 6) GTEST_SKIP() << "built for HIP 6 and later";
+  const CheckedRun run = runtime().check({"bounds_by_target"});
+  ASSERT_EQ(run.report.findings.size(), 1U) << run.transcript();
+  EXPECT_TRUE(contains(run.report.findings[0].text, "too_large() with 256 threads per block"));
+  EXPECT_EQ(run.exit_code, kErrorExitCode);
+}
+
 }  // namespace
 }  // namespace hipcheck::test

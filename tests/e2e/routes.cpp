@@ -126,5 +126,19 @@ TEST_P(Routes, CapturingStacksOpensNoDescriptor) {
   EXPECT_EQ(outcome.out, run(command).out);
 }
 
+TEST_P(Routes, AnAddressThatPythonKeepsAsANumberIsNoError) {
+  const CheckedRun run = runtime().check({"/usr/bin/env", "python3", "-c", R"(
+import ctypes, sys
+def allocate():
+    pointer = ctypes.c_void_p()
+    ctypes.CDLL(sys.argv[1]).hipMalloc(ctypes.byref(pointer), ctypes.c_size_t(4096))
+    return pointer.value
+POOL = [allocate() for _ in range(8)]
+)",
+                                          runtime().library_dir + "/libamdhip64.so"});
+  EXPECT_EQ(run.exit_code, 0) << run.transcript();
+  EXPECT_TRUE(contains(run.err, "as a number in an interpreter")) << run.transcript();
+}
+
 }  // namespace
 }  // namespace hipcheck::test

@@ -282,3 +282,25 @@ CORRECT(freed_before_another_devices_copy_ends, options("deep=1"), devices(2), m
   OK(hipFree(target.release()));
   OK(hipStreamSynchronize(stream));
 }
+
+CORRECT(uploaded_values_that_look_like_poison, DEEP) {
+  for (int value : {0x7ffaa5c3, 0x7ffaa5c3 + 100}) {
+    const Unwritten<int> uploaded(1), copied(1);
+    OK(hipMemcpy(uploaded, &value, sizeof value, hipMemcpyHostToDevice));
+    OK(hipMemcpy(copied, uploaded, sizeof value, hipMemcpyDeviceToDevice));
+    OK(hipMemcpy(&value, copied, sizeof value, hipMemcpyDeviceToHost));
+    add_ints<<<1, 1>>>(uploaded, 1);
+    OK(hipMemcpy(&value, uploaded, sizeof value, hipMemcpyDeviceToHost));
+  }
+}
+
+BUG(allocation_during_a_capture, "api-error", DEEP, min_hip(6)) {
+  const Stream stream;
+  hipGraph_t graph = nullptr;
+  void* block = nullptr;
+  OK(hipStreamBeginCapture(stream,
+                           buggy ? hipStreamCaptureModeGlobal : hipStreamCaptureModeRelaxed));
+  ENSURE((FLAGGED(hipMalloc(&block, 64)) == hipSuccess) == !buggy);
+  if (FLAGGED(hipStreamEndCapture(stream, &graph)) == hipSuccess) OK(hipGraphDestroy(graph));
+  OK(hipFree(block));
+}

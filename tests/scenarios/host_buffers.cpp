@@ -2,7 +2,9 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include <array>
 #include <vector>
 
 #include "tests/harness/scenario.h"
@@ -233,4 +235,15 @@ CORRECT(heap_checks_can_be_turned_off, options("host_heap=0")) {
   const DeviceBuffer<> device(104);
   const HostBuffer<> host(101);
   OK(hipMemcpy(device, host, 104, kUp));
+}
+
+CORRECT(arena_where_the_heap_once_was) {
+  const DeviceBuffer device(4096);
+  std::array<void*, 100> blocks{};
+  for (void*& block : blocks) block = std::malloc(60'000);
+  for (size_t i = blocks.size(); i-- > 0;) std::free(blocks[i]);
+  const auto* arena = static_cast<char*>(sbrk(2 << 20));
+  for (size_t at = 0; at < 2 << 20; at += 1 << 17) {
+    OK(hipMemcpy(device, arena + at, 4096, hipMemcpyHostToDevice));
+  }
 }

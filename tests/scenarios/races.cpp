@@ -252,3 +252,16 @@ BUG(use_after_async_free, "access-after-free", min_hip(6), may_crash()) {
   if (!buggy) OK(hipFreeAsync(memory, stream));
   OK(hipDeviceSynchronize());
 }
+
+BUG(race_across_a_refused_repeat, "unordered-access", min_hip(6), also("invalid-value")) {
+  const DeviceBuffer to(4096), from(4096);
+  const Stream first, second;
+  RELATED("enqueued", hipMemcpyAsync(to, from, 4096, hipMemcpyDeviceToDevice, first));
+  if (buggy) {
+    ENSURE(hipMemcpyAsync(to, from, 4096, static_cast<hipMemcpyKind>(7), first) != hipSuccess);
+  } else {
+    OK(hipStreamSynchronize(first));
+  }
+  FLAGGED(hipMemsetAsync(to, 2, 4096, second));
+  OK(hipDeviceSynchronize());
+}

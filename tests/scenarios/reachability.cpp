@@ -1,12 +1,14 @@
 // Memory that the program can still reach at exit is kept, not lost. Each bug drops the last
 // reference that its twin keeps.
 #include <pthread.h>
-#include <semaphore.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <condition_variable>
 #include <cstdio>
 #include <map>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -25,6 +27,8 @@ void* device_block_from_deep_frames() {
   [[maybe_unused]] volatile char padding[4096] = {};
   return device_block();
 }
+
+void scrub_stack() { [[maybe_unused]] volatile char zeros[1 << 16] = {}; }
 
 struct Context {
   std::vector<void*> buffers;
@@ -100,18 +104,89 @@ BUG(kept_by_a_pthread_key, "memory-leak") {
   pthread_setspecific(key, buggy ? nullptr : block);
 }
 
+// As a worker of a pool does. The wait puts all of its registers on its stack.
 BUG(kept_by_a_waiting_thread, "memory-leak", both_layouts()) {
+  static auto& lock = *new std::mutex;
+  static auto& never = *new std::condition_variable;
   static std::atomic<bool> allocated;
   std::thread([buggy] {
     void* volatile block = device_block_from_deep_frames();
     if (buggy) block = nullptr;
+    std::unique_lock hold(lock);
     allocated = true;
-    sem_t never;
-    sem_init(&never, 0, 0);
-    sem_wait(&never);
+    never.wait(hold, [] { return false; });
     OK(hipFree(block));
   }).detach();
   while (!allocated) std::this_thread::yield();
+  const std::lock_guard once_it_waits(lock);
+  usleep(20'000);
+}
+
+BUG(lost_beside_a_running_thread, "memory-leak") {
+  std::thread([] {
+    while (root != &root) continue;
+  }).detach();
+  void* block = device_block();
+  if (!buggy) root = block;
+}
+
+BUG(perhaps_in_a_register, "memory-leak", severity("warning"), says("in a register")) {
+  static std::atomic<bool> allocated;
+  std::thread([buggy] {
+    auto hidden = ~reinterpret_cast<uintptr_t>(device_block_from_deep_frames());
+    if (!buggy) OK(hipFree(reinterpret_cast<void*>(~hidden)));
+    scrub_stack();
+    asm volatile("not %0; movb $1, %1; 1: pause; jmp 1b" ::"b"(hidden), "m"(allocated));
+  }).detach();
+  while (!allocated) std::this_thread::yield();
+}
+
+BUG(kept_until_containers_are_destroyed, "memory-leak", both_layouts()) {
+  static std::vector<void*> cache;
+  static thread_local std::vector<void*> scratch;
+  for (std::vector<void*>* container : {&cache, &scratch}) {
+    void* block = device_block();
+    container->push_back(buggy ? nullptr : block);
+  }
+}
+
+BUG(kept_in_a_device_table, "memory-leak", both_layouts()) {
+  void** table = DeviceBuffer<void*>(1 << 18).release();
+  root = static_cast<void*>(table);
+  void* block = device_block();
+  if (!buggy) OK(hipMemcpy(table + 200'000, &block, sizeof block, hipMemcpyHostToDevice));
+}
+
+BUG(kept_in_disguise, "memory-leak", both_layouts()) {
+  [[maybe_unused]] static volatile struct [[gnu::packed]] {
+    uintptr_t tagged, one_based, end;
+    char flag;
+    uintptr_t unaligned;
+  } kept;
+  const auto address = [&] {
+    const auto block = reinterpret_cast<uintptr_t>(device_block());
+    return buggy ? 0 : block;
+  };
+  kept.tagged = address() | uintptr_t{5} << 60;
+  kept.one_based = address() - sizeof(double);
+  kept.unaligned = address();
+  kept.end = address() + 4096;
+}
+
+BUG(kept_in_protected_mappings, "memory-leak") {
+  for (const int protection : {PROT_READ, PROT_NONE}) {
+    const int file = memfd_create("table", 0);
+    ENSURE(ftruncate(file, 4096) == 0);
+    void* table = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    void* block = device_block();
+    *static_cast<void**>(table) = buggy ? nullptr : block;
+    mprotect(table, 4096, protection);
+  }
+}
+
+BUG(kept_in_an_arena_at_the_break, "memory-leak") {
+  void* block = device_block();
+  static_cast<void**>(sbrk(1 << 16))[1000] = buggy ? nullptr : block;
 }
 
 BUG(kept_by_the_caller_of_exit, "memory-leak") {

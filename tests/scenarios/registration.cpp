@@ -5,8 +5,7 @@ constexpr size_t kSize = 8192;
 
 // The two further findings are false: hipcheck counts registrations, but the runtimes forget the
 // range at the first hipHostUnregister.
-BUG(registered_twice, "register-twice", also("freed-while-registered"), also("handle-leak"),
-    may_crash()) {
+BUG(registered_twice, "register-twice", may_crash()) {
   const HostBuffer host(kSize);
   RELATED("registered", hipHostRegister(host, kSize, hipHostRegisterDefault));
   if (!buggy) OK(hipHostUnregister(host));
@@ -100,4 +99,14 @@ BUG(register_past_the_block, "range-past-end") {
   const HostBuffer host(kSize);
   FLAGGED(hipHostRegister(host, buggy ? 4 * kSize : kSize, hipHostRegisterDefault));
   OK(hipHostUnregister(host));
+}
+
+BUG(unregistered_twice_after_an_unrelated_failure, "freed-twice", min_hip(6),
+    also("invalid-value")) {
+  const HostBuffer host(kSize);
+  const HostBuffer other(kSize);
+  if (buggy) hipHostRegister(other, 0, hipHostRegisterDefault);
+  OK(hipHostRegister(host, kSize, hipHostRegisterDefault));
+  if (buggy) OK(hipHostUnregister(host));
+  FLAGGED(hipHostUnregister(host));
 }

@@ -106,3 +106,13 @@ CORRECT(symbol_address_outlives_a_reset) {
   OK(hipMemset(address, 0, kBytes));
   OK(hipDeviceSynchronize());
 }
+
+__device__ int* remembered;
+SOFTHSA_KERNEL(remember, int* block) { SOFTHSA_DEVICE_VAR(remembered) = block; }
+
+BUG(kept_only_by_a_device_variable, "memory-leak", both_layouts()) {
+  int* block = nullptr;
+  FLAGGED(hipMalloc(&block, 64));
+  remember<<<1, 1>>>(buggy ? nullptr : block);
+  OK(hipDeviceSynchronize());
+}

@@ -61,7 +61,7 @@ void report_on_block(Check& check, Rule rule, Block block, uint64_t address,
 void create_pool(uint64_t address, const char* name) {
   const Block pool = live_memory(address);
   if (!pool) return;
-  if (name) pool->name = intern_text(name);
+  if (name) Registry::rename(pool, name);
   if (pool->kind != BlockKind::kMapping) make_pool(pool);
 }
 

@@ -29,6 +29,12 @@ struct CaptureState {
   uint64_t last_node = 0;  // if the next node will depend on just one
 };
 
+// Zeros if the runtime does not tell.
+struct KernelLimits {
+  uint32_t max_block_threads = 0;
+  uint32_t static_shared_bytes = 0;
+};
+
 struct GraphEdges {
   std::vector<uint64_t> from;
   std::vector<uint64_t> to;
@@ -43,6 +49,8 @@ class RuntimeQueries {
   virtual std::optional<int> attribute(int device, DeviceAttribute attribute) = 0;
   // Also true of memory that hipcheck never saw, such as what was allocated through HSA.
   virtual bool knows_memory(uint64_t address) = 0;
+
+  virtual KernelLimits kernel_limits(uint64_t function, bool is_stub, int device) = 0;
 
   // With no handle, of the calling thread's own stream.
   virtual CaptureState capture_state(std::optional<uint64_t> stream) = 0;

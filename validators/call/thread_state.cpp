@@ -5,7 +5,9 @@
 
 #include <utility>
 
-#include "validators/call/per_process.h"
+#include "report/support/per_process.h"
+#include "report/support/signal_mask.h"
+#include "validators/host/host_memory.h"
 #include "validators/ordering/ordering.h"
 
 namespace hipcheck {
@@ -28,7 +30,11 @@ void retire_thread_state(void*) {
     if (stream) per_process<Ordering>().destroy_stream(*stream);
   }
   state->device = 0;
-  state->usage.flush();
+  drop_host_buffer_cache();
+  {
+    const SignalMask log_faults(SIG_UNBLOCK, signal_set({SIGBUS}));
+    state->usage.flush();
+  }
   auto& idle = per_process<IdleStates>();
   const std::lock_guard hold(idle.lock);
   idle.states.push_back(state);
@@ -55,6 +61,9 @@ ThreadState& adopt_thread_state() {
   ThreadState* state = take_idle_state(idle);
   if (!state) state = new ThreadState;
   state->record.tid = gettid();
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  state->blocks_log_faults = sigismember(&blocked, SIGBUS) && log_is_mirrored();
   pthread_setspecific(idle.thread_exit, state);
   this_thread_state = state;
   return *state;

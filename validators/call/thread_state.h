@@ -26,6 +26,7 @@ struct ThreadState {
     const BlockRecord* block;
     Stream* stream;
   } last_stream{};
+  bool blocks_log_faults = false;  // see absorb_log_fault
   uint64_t last_foreign_page = 0;  // HIP memory that hipcheck never saw allocated
 };
 

@@ -14,6 +14,7 @@ constexpr uint64_t kFreedBytesWatched = 4096;
 constexpr size_t kSuspectsKept = 8;
 constexpr size_t kWritersKept = 4;
 constexpr size_t kReadbacksKept = 32;
+constexpr size_t kDefinedRunsKept = 1024;
 constexpr uint64_t kWord = sizeof(uint32_t);
 
 bool covers(const Region& earlier, const Region& later) {
@@ -51,6 +52,7 @@ void Guard::arm_zone(DeviceBytes& memory, const Zone& zone) {
 
 void Guard::add_suspect(const Suspect& suspect, Epoch epoch) {
   last_launch_ = epoch;
+  may_be_overwritten_ |= !suspect.carrier->read_only;
   const auto is_same = [&](const Suspect& earlier) {
     return earlier.kernel == suspect.kernel && earlier.origin.stack == suspect.origin.stack &&
            earlier.node_stack == suspect.node_stack;
@@ -68,13 +70,43 @@ void Guard::add_suspect(const Suspect& suspect, Epoch epoch) {
   suspects_.push_back(suspect);
 }
 
+void Guard::add_write(const Region& region, bool is_defined) {
+  may_be_overwritten_ = !is_defined || (may_be_overwritten_ && region.bytes() < size);
+  if (!is_defined) return;
+  uint64_t begin = region.base;
+  uint64_t end = region.end();
+  // With no room left, the gaps to its neighbours count as defined too.
+  const uint64_t reach = defined_.size() < kDefinedRunsKept ? 0 : size;
+  for (auto run = defined_.upper_bound(end + reach); run != defined_.begin();) {
+    if ((--run)->second + reach < begin) break;
+    begin = std::min(begin, run->first);
+    end = std::max(end, run->second);
+    run = defined_.erase(run);
+  }
+  defined_[begin] = end;
+}
+
+bool Guard::is_defined(const Region& region) const {
+  const auto after = defined_.upper_bound(region.base);
+  return !may_be_overwritten_ && after != defined_.begin() &&
+         std::prev(after)->second >= region.end();
+}
+
+bool Guard::overlaps_defined(const Region& region) const {
+  const auto after = defined_.lower_bound(region.end());
+  return after != defined_.begin() && std::prev(after)->second > region.base;
+}
+
 bool Guard::add_readback(const Region& region, Origin origin, Epoch epoch, bool is_first) {
-  if (std::ranges::any_of(readbacks_,
-                          [&](const Readback& r) { return covers(r.region, region); })) {
+  if (is_defined(region) || std::ranges::any_of(readbacks_, [&](const Readback& r) {
+        return covers(r.region, region);
+      })) {
     return false;
   }
   if (readbacks_.size() == kReadbacksKept) readbacks_.erase(readbacks_.begin());
-  readbacks_.push_back({region, origin, epoch, is_first});
+  // Only a kernel adds, and only to a start value that nothing has set is that wrong.
+  const bool may_be_sums = is_first && !writers_.empty() && !overlaps_defined(region);
+  readbacks_.push_back({region, origin, epoch, may_be_sums});
   return true;
 }
 
@@ -144,7 +176,7 @@ void Guard::inspect_readback(DeviceBytes& memory, const Readback& readback,
                     (std::min(end, window_end) - at) / kWord});
     }
   }
-  if (scan.found_unwritten() || (readback.is_first && scan.found_sums())) {
+  if (scan.found_unwritten() || (readback.may_be_sums && scan.found_sums())) {
     found.reads.push_back({block, readback.origin, region.bytes(), scan, writers_});
   }
 }

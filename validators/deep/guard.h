@@ -1,6 +1,7 @@
 // One allocation under deep or guard_pages: its patterns, and what is still to be looked at.
 #pragma once
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Backing {
   int device = 0;
   uint64_t guard_page_bytes = 0;  // reserved on each side; 0 for ordinary memory
   uint64_t held_bytes = 0;        // what it takes from the device's free memory while in quarantine
+
+  bool is_virtual = false;  // mapped by hipMemMap
 
   bool has_guard_pages() const { return guard_page_bytes != 0; }
 };
@@ -79,6 +82,10 @@ class Guard {
   void arm_as_freed(DeviceBytes& memory);
 
   void add_suspect(const Suspect& suspect, Epoch epoch);
+  // A copy or fill writes here. `is_defined` unless it copies what may be poison.
+  void add_write(const Region& region, bool is_defined);
+  bool is_defined(const Region& region) const;
+
   // Returns false if those bytes have been looked at before. Only a first read is searched for
   // sums, which are weak evidence.
   bool add_readback(const Region& region, Origin origin, Epoch epoch, bool is_first);
@@ -104,10 +111,11 @@ class Guard {
     Region region;
     Origin origin;
     Epoch epoch;
-    bool is_first;
+    bool may_be_sums;
     bool is_done = false;
   };
 
+  bool overlaps_defined(const Region& region) const;
   void arm_zone(DeviceBytes& memory, const Zone& zone);
   void inspect_zone(DeviceBytes& memory, const Zone& zone, Discoveries& found);
   void inspect_readback(DeviceBytes& memory, const Readback& readback, Discoveries& found) const;
@@ -116,6 +124,9 @@ class Guard {
   std::vector<Zone> zones_;
   std::vector<Suspect> suspects_;  // since the zones were last known to be intact
   std::vector<Suspect> writers_;   // the first that may have written to it
+  // The runs of bytes that copies and fills have defined: the end of each, by its start.
+  std::map<uint64_t, uint64_t> defined_;
+  bool may_be_overwritten_ = false;  // since the last of those, by something that hands on poison
   Epoch last_launch_;
   std::vector<Readback> readbacks_;
 };

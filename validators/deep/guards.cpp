@@ -65,6 +65,18 @@ void Guards::suspect(const Check& check, const Launch& launch, Epoch epoch) {
   }
 }
 
+void Guards::note_writes(std::span<const Touch> touches) {
+  const std::lock_guard hold(lock_);
+  const bool is_defined = std::ranges::all_of(touches, [&](const Touch& touch) {
+    const Guard* source = touch.use == Use::kRead ? find(touch.region.base) : nullptr;
+    return !source || source->is_defined(touch.region);
+  });
+  for (const Touch& touch : touches) {
+    Guard* guard = touch.use == Use::kWrite ? find(touch.region.base) : nullptr;
+    if (guard) guard->add_write(touch.region, is_defined);
+  }
+}
+
 void Guards::note_readback(const Touch& source, Origin origin, Epoch epoch) {
   const std::lock_guard hold(lock_);
   Guard* guard = find(source.region.base);

@@ -33,6 +33,8 @@ class Guards {
   std::optional<Surroundings> around(uint64_t address);
 
   void suspect(const Check& check, const Launch& launch, Epoch epoch);
+  // The touches of one copy or fill, or of several.
+  void note_writes(std::span<const Touch> touches);
   void note_readback(const Touch& source, Origin origin, Epoch epoch);
 
   // Those whose launches or readbacks the program has waited for by now.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/options/options.h"
+#include "validators/deep/guards.h"
 #include "validators/graphs/host_nodes.h"
 #include "validators/kernels/launch_log.h"
 #include "validators/ordering/streams.h"
@@ -102,6 +103,7 @@ void Replay::enqueue_phase(Check& check, Stream& stream, Phase phase) {
     if (batch.phase != phase) return;
     check.node = batch.node;
     batch.epoch = enqueue_work(check, stream, batch.touches);
+    if (options().deep) guards().note_writes(batch.touches);
   });
   check.node = {};
 }

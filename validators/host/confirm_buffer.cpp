@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "report/live/run.h"
 #include "validators/host/heap/glibc_chunks.h"
 #include "validators/host/process/global_symbols.h"
 #include "validators/host/process/page_map.h"
@@ -60,8 +61,10 @@ HostBuffer ask_kernel(uintptr_t address, bool write) {
     page_map.set_access(mapping, PageFacts::access(mapping.readable, mapping.writable));
     return mapping.readable;
   });
-  // With no list of mappings, anything may be right.
-  if (!listed) return {Kind::kMapping, true, 0, UINTPTR_MAX};
+  if (!listed) {
+    add_remark("some host buffers were not checked, because /proc/self/maps could not be read");
+    return {Kind::kMapping, true, 0, UINTPTR_MAX};
+  }
   if (is_own_memory(address)) return {};
   cut_at_own_memory(found, address);
   return found;
@@ -92,10 +95,15 @@ const GlobalSymbols::Variable* find_global(uintptr_t address, PageFacts facts) {
 
 HostBuffer confirm_host_buffer(uintptr_t address, uint64_t bytes, bool write) {
   const PageFacts facts = page_map.at(address).facts;
-  const auto live = confirmed_live_block(address);
+  const bool can_confirm = can_read_memory();
+  if (!can_confirm) {
+    add_remark(
+        "some heap blocks were not checked, because the process may not read its own memory");
+  }
+  const auto live = can_confirm ? confirmed_live_block(address) : std::nullopt;
   const bool protected_by_program = facts.has(PageFacts::kAccessKnown) && !facts.allows(write);
   if (live && !protected_by_program) return as_buffer(*live);
-  if (!live && !facts.has(PageFacts::kHooked)) {
+  if (can_confirm && !live && !facts.has(PageFacts::kHooked)) {
     if (const auto freed = confirmed_freed_block(address, bytes)) return as_buffer(*freed);
   }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <utility>
 
 #include "report/support/undisturbed.h"
 #include "report/support/words.h"
@@ -26,12 +27,17 @@ struct RecentBuffer {
   bool writable;
 };
 
-// Small, because static thread-local storage comes out of each thread's stack.
 constexpr int kRecentBits = 3;
-constinit thread_local std::array<RecentBuffer, 1 << kRecentBits> recent_buffers{};
+using HostBufferCache = std::array<RecentBuffer, 1 << kRecentBits>;
+
+// Only a pointer, because thread-local variables come out of the stack of every thread.
+constinit thread_local HostBufferCache* cache = nullptr;
 
 RecentBuffer& recent_for(uintptr_t address) {
-  return recent_buffers[(address * 0x9e3779b97f4a7c15) >> (64 - kRecentBits)];
+  if (!cache) [[unlikely]] {
+    cache = new HostBufferCache{};
+  }
+  return (*cache)[(address * 0x9e3779b97f4a7c15) >> (64 - kRecentBits)];
 }
 
 // The pages from `address` on that are known to have `flag`, as far as `bytes` need.
@@ -148,9 +154,9 @@ std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site)
 
 // Every munmap is passed on, so only heap blocks need a mark.
 void watch_host_buffer(uintptr_t address) {
-  const RecentBuffer& recent = recent_for(address);
-  if (recent.address == address && recent.block.large && recent.block.is_unchanged() &&
-      (recent.block.large->base_and_flags.load(std::memory_order_relaxed) & kWatchedBlock)) {
+  const RecentBuffer* recent = cache ? &recent_for(address) : nullptr;
+  if (recent && recent->address == address && recent->block.large && recent->block.is_unchanged() &&
+      (recent->block.large->base_and_flags.load(std::memory_order_relaxed) & kWatchedBlock)) {
     return;
   }
   const auto block = heap_shadow.live_block_holding(address);
@@ -159,8 +165,12 @@ void watch_host_buffer(uintptr_t address) {
   }
 }
 
+void drop_host_buffer_cache() { delete std::exchange(cache, nullptr); }
+
 void host_after_fork(bool in_child) {
-  if (in_child) forget_runtime_threads();
+  if (!in_child) return;
+  forget_runtime_threads();
+  page_map.reset_in_child();
 }
 
 }  // namespace hipcheck

@@ -43,17 +43,8 @@ std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site)
 // program gives it back. Cheap enough for each asynchronous copy.
 void watch_host_buffer(uintptr_t address);
 
-enum class Reachability : uint8_t { kLost, kReferenced, kUnknown };
-
-// Whether the program still holds a pointer into each of `targets`, which may overlap. The
-// runtime's own records and hipcheck's do not count. `readable` marks targets that are host memory
-// and may themselves hold pointers. kUnknown where the program's heap is not known.
-struct LeakCandidate {
-  AddressRange range;
-  bool readable = false;
-  Reachability reachability = Reachability::kLost;
-};
-void find_references(std::span<LeakCandidate> targets, const CallSite& site);
+// When a thread that has called find_host_buffer ends.
+void drop_host_buffer_cache();
 
 // The host side has no lock, so it needs nothing before a fork.
 void host_after_fork(bool in_child);

@@ -90,12 +90,4 @@ bool check_host_release(HostRelease how, AddressRange range,
   }
 }
 
-void note_host_mapping(AddressRange range) noexcept {
-  try {
-    registry().forget_freed(range.base, range.size);
-  } catch (const std::bad_alloc&) {
-    mark_incomplete("out of memory");
-  }
-}
-
 }  // namespace hipcheck

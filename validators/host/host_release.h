@@ -18,7 +18,4 @@ constexpr ApiId host_api(HostRelease how) { return static_cast<ApiId>(how) + 1; 
 // must not be forwarded.
 bool check_host_release(HostRelease how, AddressRange range, FunctionRef<StackId()> stack) noexcept;
 
-// The program has mapped `range`, so HIP memory that was freed there has a new owner.
-void note_host_mapping(AddressRange range) noexcept;
-
 }  // namespace hipcheck

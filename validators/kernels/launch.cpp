@@ -42,7 +42,7 @@ const char* bytes_of(const KernelCall& call, const AddressCarrier& carrier) {
 }  // namespace
 
 void decode_launch(Check& check, const KernelCall& call, int device, Launch& launch) {
-  const Kernel& kernel = find_kernel(call.function);
+  const Kernel& kernel = find_kernel(check, call.function, device);
   launch.kernel = &kernel;
   launch.addresses.clear();
   check_launch_shape(check, kernel, call.shape, device);

@@ -32,46 +32,44 @@ std::string dimensions(Dim3 size) {
 
 [[gnu::noinline]] void judge_shape(Check& check, const Kernel& kernel, const LaunchShape& shape,
                                    int device) {
-  const auto report = [&](bool certain, FunctionRef<std::string()> fault) {
-    check.report(
-        Rule::kLaunchShape, certain ? Severity::kError : Severity::kWarning, [&](Finding& finding) {
-          finding.message = fmt::format("launches {} with {}", text_of(kernel.name), fault());
-          finding.details = {{"grid", dimensions(shape.grid) +
-                                          (shape.grid_counts_threads ? " threads" : " blocks")},
-                             {"block", dimensions(shape.block) + " threads"}};
-        });
+  const auto report = [&](FunctionRef<std::string()> fault) {
+    check.report(Rule::kLaunchShape, [&](Finding& finding) {
+      finding.message = fmt::format("launches {} with {}", text_of(kernel.name), fault());
+      finding.details = {
+          {"grid", dimensions(shape.grid) + (shape.grid_counts_threads ? " threads" : " blocks")},
+          {"block", dimensions(shape.block) + " threads"}};
+    });
   };
   const auto limit = [&](DeviceAttribute attribute) -> uint64_t {
     return check.runtime.attribute(device, attribute).value_or(INT32_MAX);
   };
   const uint64_t threads = threads_in(shape.block);
   if (is_empty(shape.grid) || is_empty(shape.block)) {
-    return report(true, [] { return "no threads, which the runtime refuses"; });
+    return report([] { return "no threads, which the runtime refuses"; });
   }
   if (const uint64_t most = limit(DeviceAttribute::kMaxThreadsPerBlock); threads > most) {
-    return report(true, [&] {
+    return report([&] {
       return fmt::format("{} per block; the device allows {}", counted(threads, "thread"),
                          grouped(most));
     });
   }
   if (longest_side(shape) > UINT32_MAX) {
-    return report(true, [&] {
+    return report([&] {
       return fmt::format("{} along one side of the grid; the most is {}",
                          counted(longest_side(shape), "thread"), grouped(UINT32_MAX));
     });
   }
   if (kernel.max_block_threads && threads > kernel.max_block_threads) {
-    return report(kernel.limits_are_certain, [&] {
+    return report([&] {
       return fmt::format("{} per block; it was compiled for {} (__launch_bounds__)",
                          counted(threads, "thread"), grouped(kernel.max_block_threads));
     });
   }
   const uint64_t room = std::max(limit(DeviceAttribute::kMaxSharedBytesPerBlock),
                                  limit(DeviceAttribute::kMaxSharedBytesPerMultiprocessor));
-  // Another target's kernel may have sized its static memory for another device.
-  const uint64_t fixed = kernel.limits_are_certain ? kernel.static_shared_bytes : 0;
+  const uint64_t fixed = kernel.static_shared_bytes;
   if (!fits(fixed, shape.shared_bytes, room)) {
-    report(true, [&] {
+    report([&] {
       return fmt::format("{} dynamic + {} static bytes of shared memory; the device has {}",
                          grouped(shape.shared_bytes), grouped(fixed), grouped(room));
     });

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "report/findings/identity.h"
 #include "report/live/run.h"
 #include "report/options/options.h"
 #include "report/support/words.h"
@@ -17,18 +18,32 @@
 namespace hipcheck {
 namespace {
 
+struct Verdict {
+  Reachability reachability = Reachability::kUnknown;
+  const char* doubt = nullptr;
+};
+
+// By BlockId.
+struct VerdictsAsExitBegan : std::vector<std::pair<uint64_t, Verdict>> {
+  const Verdict* find(Block block) const {
+    if (block.id() >= size()) return nullptr;
+    const auto& [serial, verdict] = (*this)[block.id()];
+    return serial == block->serial ? &verdict : nullptr;
+  }
+};
+
 struct Site {
   Block example;
-  Reachability reachability;
+  Verdict verdict;
   uint64_t blocks = 0;
   uint64_t bytes = 0;
 };
 
 class Sites {
  public:
-  void add(Block block, Reachability reachability = Reachability::kUnknown) {
-    const Key key{block->allocated_at, block->allocated_by, reachability};
-    Site& site = sites_.try_emplace(key, Site{block, reachability}).first->second;
+  void add(Block block, Verdict verdict = {}) {
+    const Key key{block->allocated_at, block->allocated_by, verdict.reachability};
+    Site& site = sites_.try_emplace(key, Site{block, verdict}).first->second;
     ++site.blocks;
     site.bytes += block->size;
   }
@@ -120,58 +135,105 @@ void report_leak(const Site& site) {
                        fmt::format("kept until exit by {}", library));
   }
   const Rule rule = owns_memory(site.example->kind) ? Rule::kMemoryLeak : Rule::kHandleLeak;
-  switch (site.reachability) {
+  switch (site.verdict.reachability) {
     case Reachability::kReferenced:
       return report_site(site, Rule::kStillReachable, Severity::kNote,
                          "not released, but still referenced");
     case Reachability::kUnknown:
       return report_site(
           site, rule, Severity::kWarning,
-          "never released; the program may still have a pointer in memory that hipcheck "
-          "cannot search, such as another allocator's heap");
+          fmt::format("never released, though the program may still have a pointer {}",
+                      site.verdict.doubt));
     case Reachability::kLost:
       return report_site(site, rule, default_severity(rule),
                          "never released, and the program has no pointer left");
   }
 }
 
-size_t report_leaks_if(const CallSite& site, FunctionRef<bool(Block, Reachability)> wanted) {
-  if (!options().detect_leaks) return 0;
+LeakCandidate::Contents contents_of(const BlockRecord& block) {
+  using enum BlockKind;
+  if (block.kind == kPinned || block.kind == kManaged) return LeakCandidate::Contents::kOnHost;
+  const bool is_there = block.kind == kDevice || block.kind == kStreamOrdered ||
+                        block.kind == kSymbol ||
+                        (block.kind == kMapping && !block.has(kNoAccess)) ||
+                        (block.kind == kGraphOwned && !block.has(kLeakIgnored));
+  return is_there ? LeakCandidate::Contents::kOnDevice : LeakCandidate::Contents::kOpaque;
+}
+
+// Visits each block that can leak. Those with a verdict in `earlier` keep it.
+void judge_blocks(const CallSite& site, SearchAids& aids, const VerdictsAsExitBegan& earlier,
+                  FunctionRef<void(Block, Verdict)> visit) {
   std::vector<Block> blocks;
   std::vector<LeakCandidate> candidates;
+  bool has_undecided = false;
   registry().for_each_live([&](Block block) {
-    if (!can_leak(*block)) return;
-    blocks.push_back(block);
-    candidates.push_back({{block->base, is_handle(block->kind) ? 1 : block->size},
-                          block->kind == BlockKind::kPinned || block->kind == BlockKind::kManaged});
+    const Verdict* known = earlier.find(block);
+    if (known && can_leak(*block)) visit(block, *known);
+    const bool is_undecided = !known && can_leak(*block);
+    const bool is_root = !is_undecided && (!known || known->reachability != Reachability::kLost);
+    const LeakCandidate::Contents contents = contents_of(*block);
+    if (!is_undecided && (!is_root || contents == LeakCandidate::Contents::kOpaque)) return;
+    has_undecided |= is_undecided;
+    blocks.push_back(is_undecided ? block : Block());
+    candidates.push_back({.range = {block->base, is_handle(block->kind) ? 1 : block->size},
+                          .contents = contents,
+                          .reachability = is_root ? Reachability::kReferenced : Reachability::kLost,
+                          .owns_surroundings = !is_handle(block->kind) &&
+                                               block->kind != BlockKind::kSuballocation &&
+                                               block->kind != BlockKind::kRegistered,
+                          .allocating_thread = block->allocating_thread});
   });
-  if (blocks.empty()) return 0;
-  find_references(candidates, site);
-  Sites sites;
-  size_t reported = 0;
+  if (!has_undecided) return;
+  find_references(candidates, site, aids);
+  const char* general_doubt = aids.general_doubt();
   for (size_t i = 0; i < blocks.size(); ++i) {
-    if (!wanted(blocks[i], candidates[i].reachability)) continue;
-    sites.add(blocks[i], candidates[i].reachability);
-    ++reported;
+    Verdict verdict{candidates[i].reachability, candidates[i].doubt};
+    if (general_doubt && verdict.reachability == Reachability::kLost) {
+      verdict = {Reachability::kUnknown, general_doubt};
+    }
+    if (blocks[i] && blocks[i]->is_live()) visit(blocks[i], verdict);
   }
+}
+
+void report_sites(Sites& sites) {
   sites.merge_lost_by_source();
   for (const Site& leak : sites.largest_first()) report_leak(leak);
-  return reported;
 }
 
 }  // namespace
 
-void report_leaks(const CallSite& site) {
-  report_leaks_if(site, [](Block, Reachability) { return true; });
+void search_as_exit_begins(const CallSite& site, SearchAids& aids) {
+  auto& verdicts = per_process<VerdictsAsExitBegan>();
+  if (!options().detect_leaks) return;
+  judge_blocks(site, aids, {}, [&](Block block, Verdict verdict) {
+    if (block.id() >= verdicts.size()) verdicts.resize(block_table.capacity());
+    verdicts[block.id()] = {block->serial, verdict};
+  });
 }
 
-size_t report_lost_so_far(const CallSite& site) {
-  return report_leaks_if(site, [](Block block, Reachability reachability) {
-    if (reachability != Reachability::kLost || !keeping_library(block->allocated_at).empty())
-      return false;
+void report_leaks(const CallSite& site, SearchAids& aids) {
+  if (!options().detect_leaks) return;
+  Sites sites;
+  judge_blocks(site, aids, per_process<VerdictsAsExitBegan>(),
+               [&](Block block, Verdict verdict) { sites.add(block, verdict); });
+  report_sites(sites);
+}
+
+size_t report_lost_so_far(const CallSite& site, SearchAids& aids) {
+  if (!options().detect_leaks) return 0;
+  Sites sites;
+  size_t count = 0;
+  judge_blocks(site, aids, {}, [&](Block block, Verdict verdict) {
+    if (verdict.reachability != Reachability::kLost ||
+        !keeping_library(block->allocated_at).empty()) {
+      return;
+    }
     block->flags |= kLeakIgnored;
-    return true;
+    sites.add(block, verdict);
+    ++count;
   });
+  report_sites(sites);
+  return count;
 }
 
 void report_dropped(std::span<const Block> blocks) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "report/support/words.h"
 #include "validators/memory/place.h"
@@ -19,7 +20,7 @@ struct Registrations {
   SpinLock lock;
   std::multimap<uint64_t, BlockRef> aliases;  // by host address
   std::map<uint64_t, size_t> repeats;         // registrations of what HIP already had
-  std::atomic<bool> any_failed{false};
+  std::set<uint64_t> failed;
 };
 
 Registrations& registrations() { return per_process<Registrations>(); }
@@ -58,6 +59,15 @@ void forget_registrations_in(Check& check, uint64_t address, uint64_t size) {
   }
 }
 
+void set_failed(uint64_t address, bool has_failed) {
+  const std::lock_guard hold(registrations().lock);
+  if (has_failed) {
+    registrations().failed.insert(address);
+  } else {
+    registrations().failed.erase(address);
+  }
+}
+
 bool take_repeat(uint64_t address) {
   const std::lock_guard hold(registrations().lock);
   const auto found = registrations().repeats.find(address);
@@ -87,19 +97,20 @@ void register_host_memory(Check& check, uint64_t address, uint64_t size,
       });
     }
   }
-  if (!forward()) {
-    registrations().any_failed = true;
-  } else if (!existing) {
+  const bool succeeded = forward();
+  // Of two registrations at one address, the runtime keeps one.
+  set_failed(address, !succeeded || (existing && existing->base == address));
+  if (!succeeded) return;
+  if (!existing) {
     watch_host_buffer(address);
     registry().add(
         check.thread, check.origin,
         {.kind = BlockKind::kRegistered, .base = address, .size = size, .device = check.device()});
   } else if (existing->kind == BlockKind::kRegistered && existing->base != address) {
     forget_registrations_in(check, address, size);
-  } else {
+  } else if (existing->kind != BlockKind::kRegistered) {
     const std::lock_guard hold(registrations().lock);
     ++registrations().repeats[address];
-    registrations().any_failed = true;  // the runtime keeps one of the two
   }
 }
 
@@ -136,6 +147,9 @@ void add_device_alias(Check& check, uint64_t host_address, uint64_t device_addre
   registrations().aliases.emplace(host->base, BlockRef(alias));
 }
 
-bool has_a_registration_failed() { return registrations().any_failed; }
+bool has_failed_to_register(uint64_t address) {
+  const std::lock_guard hold(registrations().lock);
+  return registrations().failed.contains(address);
+}
 
 }  // namespace hipcheck

@@ -12,6 +12,7 @@ void unregister_host_memory(Check& check, uint64_t address, FunctionRef<bool()> 
 // The device reaches `host_address` at `device_address`.
 void add_device_alias(Check& check, uint64_t host_address, uint64_t device_address);
 
-bool has_a_registration_failed();
+// Whether the last attempt to register `address` failed, or named memory that HIP already had.
+bool has_failed_to_register(uint64_t address);
 
 }  // namespace hipcheck

@@ -66,7 +66,7 @@ void check_untracked(Check& check, Releaser releaser, uint64_t pointer, const ch
   }
   if (check.runtime.knows_memory(pointer)) return;
   // Programs unregister without looking at whether registering worked.
-  const bool excused = releaser == Releaser::kUnregister && has_a_registration_failed();
+  const bool excused = releaser == Releaser::kUnregister && has_failed_to_register(pointer);
   check.report(
       Rule::kFreeForeign, excused ? Severity::kWarning : Severity::kError, [&](Finding& finding) {
         finding.message =
@@ -109,7 +109,7 @@ Block check_release(Check& check, Releaser releaser, uint64_t pointer, const cha
   check.must_refuse |= is_hidden(pointer);
   const bool unregisters_again = block && block->kind == BlockKind::kRegistered &&
                                  releaser == Releaser::kUnregister && pointer == block->base &&
-                                 !has_a_registration_failed() &&
+                                 !has_failed_to_register(pointer) &&
                                  !check.runtime.knows_memory(pointer);
   if (unregisters_again || (block && is_still_freed(check, block, pointer))) {
     report_second_release(check, *block, name);

@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "report/live/run.h"
+
 namespace hipcheck {
 namespace {
 
@@ -55,15 +57,16 @@ struct Lane {
     return touched.meets(other.written) || written.meets(other.touched);
   }
 
-  void push(const Access& access, const Ordering& ordering) {
+  Replaced push(const Access& access, const Ordering& ordering) {
     constexpr ptrdiff_t kRepeatsSought = 4;
     const auto recent = accesses.end() - std::min(kRepeatsSought, std::ssize(accesses) - oldest);
     const auto repeated = std::find_if(
         recent, accesses.end(), [&](const Access& earlier) { return repeats(access, earlier); });
     if (repeated != accesses.end()) {
+      const Replaced replaced(*repeated);
       std::move(repeated + 1, accesses.end(), repeated);
       accesses.back() = access;
-      return;
+      return replaced;
     }
     while (oldest < accesses.size() && ordering.is_finished(accesses[oldest].epoch)) ++oldest;
     if (accesses.size() - oldest == History::kAccessesKeptPerStream) drop_oldest();
@@ -71,6 +74,7 @@ struct Lane {
       accesses.erase(accesses.begin(), accesses.begin() + std::exchange(oldest, 0));
     }
     accesses.push_back(access);
+    return {};
   }
 
   // A loop over the chunks of a buffer loses nothing: its oldest accesses grow into one.
@@ -81,6 +85,9 @@ struct Lane {
         second.region.rows == 1 && first.region.end() == second.region.base) {
       second.region = {first.region.base, first.region.width + second.region.width};
       second.epoch = first.epoch;
+    } else {
+      add_remark(
+          "races with more than 512 unwaited accesses to one block in between were not sought");
     }
   }
 };
@@ -108,14 +115,21 @@ class History::Lanes {
     if (apart) own.apart_at = shape_;
   }
 
-  void push(const Access& access, const Ordering& ordering) {
-    widened_lane(access).push(access, ordering);
+  Replaced push(const Access& access, const Ordering& ordering) {
+    return widened_lane(access).push(access, ordering);
   }
 
   template <class Visit>
   void for_each_access(Visit visit) {
     for (Lane& lane : lanes_) {
       std::for_each(lane.accesses.begin() + lane.oldest, lane.accesses.end(), visit);
+    }
+  }
+
+  void sort() {
+    for (Lane& lane : lanes_) {
+      std::stable_sort(lane.accesses.begin() + lane.oldest, lane.accesses.end(),
+                       [](auto& a, auto& b) { return a.epoch.tick < b.epoch.tick; });
     }
   }
 
@@ -139,8 +153,8 @@ class History::Lanes {
   uint64_t shape_ = 1;  // counts the times that any hull grew
 };
 
-void History::add(uint32_t owner, const Access& access, const Stream& stream,
-                  const Ordering& ordering, std::vector<Conflict>& conflicts) {
+Replaced History::add(uint32_t owner, const Access& access, const Stream& stream,
+                      const Ordering& ordering, std::vector<Conflict>& conflicts) {
   const Comparison comparison{access, stream, ordering, conflicts};
   const std::lock_guard hold(lock_);
   if (owner != owner_) [[unlikely]] {
@@ -164,22 +178,30 @@ void History::add(uint32_t owner, const Access& access, const Stream& stream,
     }
   }
   if (room) {
+    const Replaced replaced = repeats(access, *room) ? Replaced(*room) : Replaced();
     *room = access;
-    return;
+    return replaced;
   }
   if (few_[1].epoch.tick < few_[0].epoch.tick) std::swap(few_[0], few_[1]);
   lanes_ = new Lanes;
   for (const Access& each : {few_[0], few_[1], access}) lanes_->push(each, ordering);
   few_ = {};
+  return {};
 }
 
-void History::retract(Epoch epoch) {
-  const auto empty_if_retracted = [&](Access& access) {
-    if (access.epoch == epoch) access.region = {};
+void History::retract(const Access& access, const Replaced& replaced) {
+  const auto undo = [&](Access& kept) {
+    if (kept.epoch != access.epoch || !repeats(access, kept)) return;
+    if (replaced.tick == 0) kept.region = {};
+    if (replaced.tick == 0) return;
+    kept = {
+        kept.region, {replaced.tick, kept.epoch.stream}, replaced.stack, replaced.api, kept.use};
   };
   const std::lock_guard hold(lock_);
-  std::for_each(few_.begin(), few_.end(), empty_if_retracted);
-  if (lanes_) lanes_->for_each_access(empty_if_retracted);
+  std::for_each(few_.begin(), few_.end(), undo);
+  if (!lanes_) return;
+  lanes_->for_each_access(undo);
+  lanes_->sort();
 }
 
 std::optional<Access> History::unfinished(uint32_t owner, const Ordering& ordering,

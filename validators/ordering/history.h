@@ -35,6 +35,17 @@ inline bool repeats(const Access& later, const Access& earlier) {
          later.region == earlier.region;
 }
 
+// What tells an access from a later one that repeats it. Tick 0 stands for none.
+struct Replaced {
+  uint64_t tick = 0;
+  StackId stack = 0;
+  ApiId api = 0;
+
+  Replaced() = default;
+  explicit Replaced(const Access& access)
+      : tick(access.epoch.tick), stack(access.stack), api(access.api) {}
+};
+
 struct Conflict {
   Access earlier;
   uint64_t shared_byte;
@@ -50,11 +61,11 @@ class alignas(64) History {
 
   // Records `access`, the current work of the locked `stream`, and appends what it races with.
   // A new `owner` starts a new history.
-  void add(uint32_t owner, const Access& access, const Stream& stream, const Ordering& ordering,
-           std::vector<Conflict>& conflicts);
+  Replaced add(uint32_t owner, const Access& access, const Stream& stream, const Ordering& ordering,
+               std::vector<Conflict>& conflicts);
   // Does the same and returns true if `access` repeats one that is kept, and all that are kept
   // belong to its stream, so that there is nothing to compare. Otherwise it does nothing.
-  bool renew(uint32_t owner, const Access& access) {
+  bool renew(uint32_t owner, const Access& access, Replaced& replaced) {
     const std::lock_guard hold(lock_);
     if (owner != owner_ || lanes_) return false;
     auto& [first, second] = few_;
@@ -63,13 +74,14 @@ class alignas(64) History {
     const Epoch other = (is_first ? second : first).epoch;
     if (other.tick != 0 && other.stream != access.epoch.stream) return false;
     Access& kept = is_first ? first : second;
+    replaced = Replaced(kept);
     kept.epoch.tick = access.epoch.tick;
     kept.stack = access.stack;
     kept.api = access.api;
     return true;
   }
   // For work that the runtime turned down.
-  void retract(Epoch epoch);
+  void retract(const Access& access, const Replaced& replaced);
   // Any one access of those wanted that the host has not waited for.
   std::optional<Access> unfinished(uint32_t owner, const Ordering& ordering,
                                    FunctionRef<bool(const Access&)> is_wanted);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "report/live/run.h"
 #include "report/options/options.h"
 #include "report/support/words.h"
@@ -74,8 +76,8 @@ Access access_of(const Touch& touch, Epoch epoch, const Origin& origin) {
   std::vector<const Touch*> causes;
   for (const Touch& touch : touches) {
     const Block owner = owner_of(touch.block);
-    history_of(owner).add(owner->serial, access_of(touch, epoch, check.origin), stream, ordering(),
-                          conflicts);
+    touch.replaced = history_of(owner).add(owner->serial, access_of(touch, epoch, check.origin),
+                                           stream, ordering(), conflicts);
     if (conflicts.size() != causes.size()) causes.resize(conflicts.size(), &touch);
   }
   hold.unlock();
@@ -95,7 +97,8 @@ Access access_of(const Touch& touch, Epoch epoch, const Origin& origin) {
   // A loop's accesses repeat those of its last turn.
   while (!touches.empty()) {
     const Block owner = owner_of(touches.front().block);
-    if (!history_of(owner).renew(owner->serial, access_of(touches.front(), epoch, check.origin))) {
+    if (!history_of(owner).renew(owner->serial, access_of(touches.front(), epoch, check.origin),
+                                 touches.front().replaced)) {
       add_and_report(check, stream, touches, hold);
       break;
     }
@@ -105,7 +108,9 @@ Access access_of(const Touch& touch, Epoch epoch, const Origin& origin) {
 }
 
 void retract_work(std::span<const Touch> touches, Epoch epoch) {
-  for (const Touch& touch : touches) history_of(owner_of(touch.block)).retract(epoch);
+  for (const Touch& touch : touches | std::views::reverse) {
+    history_of(owner_of(touch.block)).retract(access_of(touch, epoch, {}), touch.replaced);
+  }
 }
 
 std::optional<Access> unfinished_access(Block block) {

@@ -16,7 +16,8 @@ struct Touch {
   Block block;
   Region region;
   Use use;
-  const char* name;  // what the caller knows it as
+  const char* name;           // what the caller knows it as
+  mutable Replaced replaced;  // in the history, to be put back if the work is retracted
 };
 
 struct Histories {

@@ -68,7 +68,9 @@ Block Registry::create(ThreadState& thread, const Origin& origin, const NewBlock
   block->flags.store(made.flags, std::memory_order_relaxed);
   block->device = static_cast<int16_t>(made.device);
   block->kind = made.kind;
+  block->allocating_thread = static_cast<uint16_t>(thread.record.tid);
   block->state.store(BlockState::kLive, std::memory_order_release);
+  save_to_log(Table::kBlocks, *block);
   if (is_device_storage(made.kind)) thread.usage.add(static_cast<int64_t>(made.size));
   return block;
 }
@@ -95,13 +97,20 @@ bool Registry::begin_release(Block block, const Origin& origin, BlockState state
   block->freed_at = origin.stack;
   block->freed_by = origin.api;
   block->freed_ms = now_ms();
+  save_to_log(Table::kBlocks, *block);
   return true;
+}
+
+void Registry::rename(Block block, const char* name) {
+  block->name = name ? intern_text(name) : 0;
+  save_to_log(Table::kBlocks, *block);
 }
 
 void Registry::undo_release(Block block) {
   block->freed_at = 0;
   block->freed_by = 0;
   block->state = BlockState::kLive;
+  save_to_log(Table::kBlocks, *block);
 }
 
 void Registry::complete_release(ThreadState& thread, Block block) {
@@ -126,6 +135,7 @@ void Registry::release(ThreadState& thread, Block block, const Origin& origin, B
 void Registry::recycle(RegistryCache& cache, Space space, BlockId id) {
   index(space).erase(id);
   block_table[id].state.store(BlockState::kUnused, std::memory_order_relaxed);
+  save_to_log(Table::kBlocks, block_table[id]);
   cache.unused.push_back(id);
   if (cache.unused.size() >= 4 * kBatch) {
     const std::lock_guard hold(lock_);

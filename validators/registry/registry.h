@@ -6,7 +6,7 @@
 
 #include "report/log/log.h"
 #include "report/support/function_ref.h"
-#include "validators/call/per_process.h"
+#include "report/support/per_process.h"
 #include "validators/registry/address_index.h"
 
 namespace hipcheck {
@@ -98,6 +98,8 @@ class Registry {
   void complete_release(ThreadState& thread, Block block);
   void release(ThreadState& thread, Block block, const Origin& origin,
                BlockState state = BlockState::kFreed);
+
+  static void rename(Block block, const char* name);
 
   // These addresses have an owner that is not HIP.
   void forget_freed(uint64_t base, uint64_t size);

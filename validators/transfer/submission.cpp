@@ -124,8 +124,10 @@ Epoch enqueue_transfer(Check& check, const CheckedTransfer& checked, Stream& str
   if (stand_in) make_follow(stream, *stand_in);
   const Epoch epoch = enqueue_work(check, stream, checked.touches());
   if (stand_in) make_follow(*stand_in, stream);
-  if (options().deep && reads_back_guarded(checked)) [[unlikely]] {
-    guards().note_readback(checked.touches().back(), check.origin, epoch);
+  if (options().deep) [[unlikely]] {
+    guards().note_writes(checked.touches());
+    if (reads_back_guarded(checked))
+      guards().note_readback(checked.touches().back(), check.origin, epoch);
   }
   if (looks_like_a_flag(checked)) stream.mark(Hidden::kSignal);
   return epoch;

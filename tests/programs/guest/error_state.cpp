@@ -29,6 +29,11 @@ int main() {
   hipSetDevice(99);
   SHOW(hipMemcpy(device, host, 100, hipMemcpyDeviceToHost));
 
+  // A failure that hipcheck does not see follows one about which it has asked the runtime.
+  hipDevice_t unused{};
+  hipMemset(host, 0, 100);
+  SHOW(hipDeviceGet(&unused, 99));
+
   void* huge = nullptr;
   SHOW(hipMalloc(&huge, size_t{1} << 50));
   SHOW(hipFree(device));

@@ -1,3 +1,5 @@
+#include "validators/host/leaks/references.h"
+
 #include <pthread.h>
 
 #include <atomic>
@@ -11,10 +13,11 @@ namespace {
 // Made-up device addresses. The tests keep them inverted, so that only `store` leaves a reference.
 constexpr uintptr_t kHiddenFirst = ~uintptr_t{0x1234'5000'0000};
 constexpr uint64_t kSize = 256;
+constexpr uint64_t kSpacing = 4096;
 
 [[gnu::noinline]] uintptr_t target(size_t index, uint64_t offset = 0) {
   volatile uintptr_t hidden = kHiddenFirst;
-  return ~hidden + index * 2 * kSize + offset;
+  return ~hidden + index * kSpacing + offset;
 }
 
 [[gnu::noinline]] void store(uintptr_t where, size_t index, uint64_t offset = 0) {
@@ -25,6 +28,18 @@ void link(uintptr_t where, uintptr_t to) { *reinterpret_cast<uintptr_t*>(where) 
 
 volatile uintptr_t global_root;
 thread_local volatile uintptr_t thread_root;
+
+// A device whose memory is a host array, and threads whose registers could hold anything.
+struct Aids final : SearchAids {
+  const char* read_device(uint64_t address, uint64_t) override {
+    return device ? device + (address - target(0)) : nullptr;
+  }
+  std::vector<AddressRange> device_variables() override { return {}; }
+  bool may_hold_registers(uintptr_t, uintptr_t) override { return true; }
+  const char* general_doubt() override { return nullptr; }
+
+  const char* device = nullptr;
+};
 
 class FindReferences : public HostFixture {
  protected:
@@ -43,8 +58,8 @@ class FindReferences : public HostFixture {
   }
 
   // One letter for each candidate: referenced, lost or unknown.
-  [[gnu::noinline]] static std::string search(std::span<LeakCandidate> all) {
-    find_references(all, this_call_site());
+  [[gnu::noinline]] static std::string search(std::span<LeakCandidate> all, Aids aids = {}) {
+    find_references(all, this_call_site(), aids);
     std::string answers;
     for (const LeakCandidate& one : all) answers += "LRU"[static_cast<int>(one.reachability)];
     return answers;
@@ -86,25 +101,48 @@ TEST_F(FindReferences, SearchesTheProgramsMappingsButNotTheRuntimes) {
 TEST_F(FindReferences, FollowsReadableCandidatesAndMarksAllThatOverlap) {
   const uintptr_t table = map(kPageSize, PageFacts::kByRuntime);
   const auto all = candidates(5);
-  all[0] = {{table, kPageSize}, true};
+  all[0] = {{table, kPageSize}, LeakCandidate::Contents::kOnHost};
   all[4].range.size = 1;
-  all[1].range.size = 6 * kSize;
+  all[1].range.size = 3 * kSpacing;
   store(table, 3);
   EXPECT_EQ(search(all), "RRLRL");
 }
 
-TEST_F(FindReferences, SearchesTheRegistersOfARunningThread) {
-  std::atomic<int> stage{0};
-  std::thread holder([&] {
-    asm volatile("not %0; movl $1, %1; 1: pause; cmpl $2, %1; jne 1b" ::"b"(kHiddenFirst),
-                 "m"(stage));
+TEST_F(FindReferences, DoubtsOnlyWhatARunningThreadHasAllocated) {
+  std::atomic<pid_t> thread{0};
+  const std::jthread runner([&](const std::stop_token& stop) {
+    for (thread = gettid(); !stop.stop_requested();) continue;
   });
-  while (stage != 1) std::this_thread::yield();
-  const std::string answers = search(candidates(3));
-  stage = 2;
-  holder.join();
-  // Unknown where the system forbids tracing.
-  EXPECT_TRUE(answers == "RLL" || answers == "UUU") << answers;
+  while (thread == 0) std::this_thread::yield();
+  const auto all = candidates(2);
+  all[1].allocating_thread = static_cast<uint16_t>(thread);
+  EXPECT_EQ(search(all), "LU");
+}
+
+TEST_F(FindReferences, SeesThroughDisguisesButNotFarOutside) {
+  const uintptr_t table = allocate(128);
+  global_root = table;
+  store(table, 0, uint64_t{0xab} << 56);
+  store(table + 19, 1);
+  store(table + 32, 2, -8);
+  store(table + 48, 3, kSize);
+  store(table + 64, 4, 2000);
+  EXPECT_EQ(search(candidates(6)), "RRRRLL");
+}
+
+TEST_F(FindReferences, FollowsDeviceMemoryOrDoubts) {
+  const uintptr_t device = map(kPageSize, PageFacts::kByRuntime);
+  store(address_of(&global_root), 0);
+  store(device + 16, 2);
+  const auto search_with = [](const char* memory) {
+    const auto all = candidates(3);
+    all[0].contents = LeakCandidate::Contents::kOnDevice;
+    Aids aids;
+    aids.device = memory;
+    return search(all, aids);
+  };
+  EXPECT_EQ(search_with(reinterpret_cast<const char*>(device)), "RLR");
+  EXPECT_EQ(search_with(nullptr), "RUU");
 }
 
 TEST_F(FindReferences, NothingIsLostInAnUnknownHeap) {

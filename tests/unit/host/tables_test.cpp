@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <random>
+#include <thread>
 
 #include "validators/host/heap/heap_shadow.h"
 #include "validators/host/process/page_map.h"
@@ -64,6 +65,27 @@ TEST(HeapShadow, AGrownBlockLeavesNoOldRecord) {
   shadow->add(kStart, 1020, kLiveBlock);
   shadow->grow(*shadow->live_block_at(kStart), 1032);
   EXPECT_EQ(shadow->live_block_holding(kStart + 4)->size, 1032U);
+}
+
+// Each thread has its own page in nodes that all of them keep emptying.
+TEST(PageMap, LosesNoUpdateWhileNodesAreRecycled) {
+  const auto pages = std::make_unique<PageMap>();
+  std::atomic<int> lost{0};
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (uintptr_t own = 1; own <= 4; ++own) {
+    threads.emplace_back([&, own] {
+      for (uintptr_t round = 0; round < 20'000; ++round) {
+        const AddressRange page{(round % 3 << 40) + own * kPageSize, kPageSize};
+        pages->set(page, PageFacts(PageFacts::kByProgram, own));
+        lost += pages->at(page.base).facts.detail() != own;
+        pages->set(page, PageFacts());
+        lost += pages->at(page.base).facts.bits() != 0;
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(lost, 0);
 }
 
 TEST(PageMap, AgreesWithAListOfUpdates) {

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <thread>
 
+#include "report/support/output.h"
 #include "tests/unit/report/made_run.h"
 
 namespace hipcheck::test {
@@ -122,10 +123,12 @@ TEST(Live, SaysOnceThatItIsIncomplete) {
 }
 
 TEST(Live, KeepsErrnoAndRaisesNoSignalWhenNobodyReads) {
-  const Outcome run = in_new_process("", [] {
+  const TempDir folder;
+  const Outcome run = in_new_process("log_path=" + folder.path(), [] {
     int ends[2];
     require(pipe(ends) == 0);
     dup2(ends[1], STDERR_FILENO);
+    remember_stderr();
     close(ends[0]);
     std::signal(SIGPIPE, SIG_DFL);
     errno = EDOM;

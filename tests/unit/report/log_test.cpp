@@ -132,6 +132,20 @@ TEST_F(Log, ThatCannotGrowGetsOneMessageAndKeepsWhatItHas) {
   EXPECT_FALSE(merged.report->summary.complete);
 }
 
+TEST_F(Log, KeepsRoomForTheStacksOfHipCalls) {
+  const Outcome run = record([] {
+    begin();
+    std::array<uintptr_t, 64> frames{};
+    for (frames.back() = 1; frames.back() < 20'000; ++frames.back()) {
+      require(intern_stack(frames, StackUse::kHostHeap) != 0);
+    }
+    require(frames_of(intern_stack(frames, StackUse::kHostHeap)).size() < frames.size());
+    require(frames_of(intern_stack(frames)).size() == frames.size());
+  });
+  EXPECT_EQ(run.exit_code, 0) << run.err;
+  EXPECT_TRUE(Merged(path).report->summary.complete);
+}
+
 TEST_F(Log, HasTheExactPeakOfOneThread) {
   const Outcome run = record([] {
     begin();
@@ -164,7 +178,10 @@ TEST_F(Log, ExplainsAddressesAndPages) {
     BlockRecord& freed = add_block(2, 0x20100, 64, here());
     freed.freed_by = kFree;
     freed.state = BlockState::kFreed;
-    add_block(3, 0x30000, 64, 0).kind = BlockKind::kArray;
+    save_to_log(Table::kBlocks, freed);
+    BlockRecord& array = add_block(3, 0x30000, 64, 0);
+    array.kind = BlockKind::kArray;
+    save_to_log(Table::kBlocks, array);
   });
   const std::pair<uint64_t, const char*> cases[] = {
       {0x10010, "is 16 bytes into a 4,096-byte device allocation on GPU 0 at 0x10000, still live"},

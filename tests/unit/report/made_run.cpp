@@ -67,6 +67,7 @@ BlockRecord& add_block(BlockId id, uint64_t base, uint64_t size, StackId stack) 
   block.allocated_at = stack;
   block.allocated_by = kMalloc;
   block.state = BlockState::kLive;
+  save_to_log(Table::kBlocks, block);
   return block;
 }
 

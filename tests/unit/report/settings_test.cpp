@@ -42,6 +42,10 @@ TEST(Options, TakeEveryType) {
   EXPECT_EQ(options.exitcode, 3U);
   EXPECT_EQ(options.on_error, OnError::kAbort);
   EXPECT_EQ(options.log_path, "a b,c/%p");
+  for (const char* text : {"log_path=a b exitcode=3 deep", "log_path=a b,exitcode=3,deep",
+                           "log_path=a b, deep; exitcode = 3", "log_path='a b' deep\texitcode=3"}) {
+    EXPECT_EQ(options_text(parsed(text)), "log_path=a b:exitcode=3:deep=1") << text;
+  }
 }
 
 TEST(Options, AllowOtherSpellings) {
@@ -61,6 +65,7 @@ TEST(Options, NameTheMistakeAndTheNearestChoice) {
       {"exitcode=-1", "bad value '-1' for exitcode: expected 0..255"},
       {"num_callers=8x", "bad value '8x' for num_callers: expected 1..128"},
       {"guard_alignment=24", "bad value '24' for guard_alignment: expected 1|2|4|..|4096"},
+      {"log_path=x exitcod=3", "unknown option 'exitcod'; did you mean 'exitcode'?"},
       {"log_path", "log_path needs a value: log_path=PATH"},
       {"log_path='x", "the value of log_path has no closing quote"}};
   for (const auto& each : cases) EXPECT_EQ(refusal([&] { parsed(each.first); }), each.second);

@@ -42,7 +42,7 @@ TEST_F(Histories, KeepOnlyTheLatestOfManyScatteredAccesses) {
 
 TEST_F(Histories, ForgetWorkThatWasTurnedDown) {
   races_of(a, {1000, 16});
-  history.retract(a.epoch());
+  history.retract({{1000, 16}, a.epoch(), 1, 1, Use::kWrite}, {});
   EXPECT_EQ(races_of(b, {1000, 16}), 0U);
 }
 

@@ -40,7 +40,8 @@ Chunk walk_to(uintptr_t address, uintptr_t block) {
       return is_free ? Chunk::kFree : Chunk::kInUse;
     }
     block += size;
-    if (address < block) return Chunk::kFree;  // a header, which is nobody's
+    // In a header, which is nobody's. But what follows the top chunk is not the heap's at all.
+    if (address < block) return header.value_or(0) == 0 ? Chunk::kNotReached : Chunk::kFree;
   }
   return Chunk::kTooFar;
 }
@@ -57,6 +58,7 @@ bool has_matching_chunk(const HeapBlock& live) {
 
 bool is_still_freed(const HeapBlock& block, uintptr_t address) {
   constexpr uintptr_t kLongestSearch = uintptr_t{64} << 20;
+
   const auto anchor =
       heap_shadow.live_block_before(address, address - std::min(address, kLongestSearch));
   const Chunk chunk = anchor ? walk_to(address, anchor->base) : Chunk::kNotReached;

@@ -1,8 +1,10 @@
 #include "validators/host/leaks/marker.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "validators/host/heap/heap_shadow.h"
+#include "validators/registry/registry.h"
 
 namespace hipcheck {
 namespace {
@@ -11,22 +13,32 @@ constexpr uint64_t kMaybeSparse = uint64_t{64} << 10;
 constexpr size_t kCopiedPages = 256;
 constexpr uintptr_t kLowestMapping = kPageSize;
 constexpr uint64_t kWord = sizeof(uintptr_t);
+constexpr uint64_t kMostDeviceBytes = uint64_t{64} << 30;
+
+// How far outside a block a pointer may be, as for an array that counts from 1. Further within
+// another block, it more likely means that one.
+constexpr uint64_t kSlack = 1024;
+constexpr uint64_t kSlackWithinAnotherBlock = 64;
+// Gigabytes of data would by chance look like a disguised pointer to somewhere in a large block, so
+// such a pointer must be to the start, but for a tag in its low bits.
+constexpr uint64_t kLowTags = 256;
+
+constexpr uintptr_t untagged(uintptr_t word) { return word & (kAddressLimit - 1); }
 
 }  // namespace
 
-Marker::Marker(std::span<LeakCandidate> candidates)
-    : candidates_(candidates), copies_(kCopiedPages) {
+Marker::Marker(std::span<LeakCandidate> candidates, Pointers pointers)
+    : candidates_(candidates), pointers_(pointers), copies_(kCopiedPages) {
   for (uint32_t i = 0; i < candidates.size(); ++i) {
     const AddressRange& range = candidates[i].range;
-    targets_.push_back({range.base, range.base + std::max<uint64_t>(range.size, 1), i, kNone});
-    if (candidates[i].reachability != Reachability::kReferenced) {
-      ++lost_;
-    } else if (candidates[i].readable) {
-      pending_.push_back(range);
+    if (candidates[i].reachability != Reachability::kLost) {
+      queue_contents(candidates[i]);
+      continue;
     }
+    targets_.push_back({range.base, range.base + std::max<uint64_t>(range.size, 1), i, kNone});
+    ++lost_;
   }
-  std::sort(targets_.begin(), targets_.end(),
-            [](const Target& a, const Target& b) { return a.base < b.base; });
+  std::ranges::sort(targets_, {}, &Target::base);
   uintptr_t end = 0;
   for (uint32_t i = 0; i < targets_.size(); ++i) {
     uint32_t earlier = i - 1;
@@ -36,7 +48,9 @@ Marker::Marker(std::span<LeakCandidate> candidates)
     targets_[i].enclosing = earlier;
     end = std::max(end, targets_[i].end);
   }
-  if (!targets_.empty()) all_targets_ = AddressRange::between(targets_.front().base, end);
+  if (targets_.empty()) return;
+  near_targets_ =
+      AddressRange::between(std::max(targets_.front().base, kSlack + 1) - kSlack, end + kSlack);
 }
 
 void Marker::scan(AddressRange range) {
@@ -46,7 +60,31 @@ void Marker::scan(AddressRange range) {
 
 void Marker::follow(uintptr_t pointer) {
   mark(pointer);
+  if (pointers_ == Pointers::kAlsoDisguised) mark_disguised(pointer);
   drain();
+}
+
+bool Marker::scan_device_memory(SearchAids& aids) {
+  bool read_all = true;
+  while (!pending_on_device_.empty() && !found_all()) {
+    AddressRange& rest = pending_on_device_.back();
+    const AddressRange part{rest.base, std::min(rest.size, SearchAids::kLargestRead)};
+    const char* bytes = (device_bytes_read_ += part.size) <= kMostDeviceBytes
+                            ? aids.read_device(part.base, part.size)
+                            : nullptr;
+    rest = AddressRange::between(part.end(), rest.end());
+    if (rest.size == 0 || !bytes) pending_on_device_.pop_back();
+    read_all &= bytes != nullptr;
+    for (uint64_t at = 0; bytes && at + kWord <= part.size; at += kWord) {
+      uintptr_t word = 0;
+      std::memcpy(&word, bytes + at, kWord);
+      if (!near_targets_.contains(untagged(word))) continue;
+      mark_candidates(word);
+      mark_candidates_near(untagged(word));
+    }
+    drain();
+  }
+  return read_all;
 }
 
 bool Marker::first_visit(uintptr_t block) {
@@ -57,26 +95,67 @@ bool Marker::first_visit(uintptr_t block) {
   return true;
 }
 
+void Marker::queue_contents(const LeakCandidate& candidate) {
+  using enum LeakCandidate::Contents;
+  if (candidate.contents == kOnHost) pending_.push_back(candidate.range);
+  if (candidate.contents == kOnDevice) pending_on_device_.push_back(candidate.range);
+}
+
+void Marker::mark_found(LeakCandidate& candidate) {
+  if (candidate.reachability != Reachability::kLost) return;
+  candidate.reachability = doubt_ ? Reachability::kUnknown : Reachability::kReferenced;
+  candidate.doubt = doubt_;
+  --lost_;
+  queue_contents(candidate);
+}
+
+uint32_t Marker::last_target_up_to(uintptr_t address) const {
+  return std::ranges::upper_bound(targets_, address, {}, &Target::base) - targets_.begin() - 1;
+}
+
 void Marker::mark_candidates(uintptr_t pointer) {
-  const auto after = std::partition_point(targets_.begin(), targets_.end(),
-                                          [&](const Target& t) { return t.base <= pointer; });
-  for (uint32_t i = after - targets_.begin() - 1; i != kNone; i = targets_[i].enclosing) {
-    LeakCandidate& candidate = candidates_[targets_[i].candidate];
-    if (pointer >= targets_[i].end || candidate.reachability == Reachability::kReferenced) continue;
-    candidate.reachability = Reachability::kReferenced;
-    --lost_;
-    if (candidate.readable) pending_.push_back(candidate.range);
+  for (uint32_t i = last_target_up_to(pointer); i != kNone; i = targets_[i].enclosing) {
+    if (pointer < targets_[i].end) mark_found(candidates_[targets_[i].candidate]);
   }
 }
 
+void Marker::mark_candidates_near(uintptr_t pointer) {
+  const Block holder = registry().find(pointer);
+  const uint64_t slack = !holder ? kSlack : holder->base == pointer ? 0 : kSlackWithinAnotherBlock;
+  const uint32_t before = last_target_up_to(pointer);
+  for (const uint32_t i : {before, before + 1}) {
+    if (i >= targets_.size()) continue;
+    const Target& target = targets_[i];
+    LeakCandidate& candidate = candidates_[target.candidate];
+    const bool is_at_start = pointer - target.base < std::min(kLowTags, target.end - target.base);
+    const bool is_just_outside = target.base - pointer <= slack || pointer - target.end < slack;
+    if (is_at_start) mark_candidates(pointer);
+    if (is_just_outside && candidate.owns_surroundings) mark_found(candidate);
+  }
+}
+
+void Marker::mark_heap_block(AddressRange block, uint8_t flags) {
+  if (!(flags & kInternalBlock) && first_visit(block.base)) pending_.push_back(block);
+}
+
 void Marker::mark(uintptr_t pointer) {
-  if (all_targets_.contains(pointer)) mark_candidates(pointer);
+  if (near_targets_.contains(pointer)) mark_candidates(pointer);
   if (pointer - kLowestMapping >= kAddressLimit) return;
   const auto block = heap_shadow.live_block_holding(pointer);
-  if (block && block->contains(pointer) && !(block->flags & kInternalBlock) &&
-      first_visit(block->base)) {
-    pending_.push_back(*block);
-  }
+  if (block && block->contains(pointer)) return mark_heap_block(*block, block->flags);
+  if (pointers_ == Pointers::kPlain) return;
+  // One past the end of a block, or one word before it.
+  const auto near =
+      block && pointer == block->end() ? block : heap_shadow.live_block_at(pointer + kWord);
+  if (near) mark_heap_block(*near, near->flags);
+}
+
+void Marker::mark_disguised(uintptr_t word) {
+  constexpr uintptr_t kHeapAlignment = 16;
+  const uintptr_t pointer = untagged(word);
+  if (near_targets_.contains(pointer)) mark_candidates_near(pointer);
+  if (pointer % kHeapAlignment != 0 || pointer < kLowestMapping) return;
+  if (const auto block = heap_shadow.live_block_at(pointer)) mark_heap_block(*block, block->flags);
 }
 
 // In rounds sorted by address, so that neighbouring blocks share one read.
@@ -85,55 +164,71 @@ void Marker::drain() {
   while (!pending_.empty() && !found_all()) {
     round.swap(pending_);
     pending_.clear();
-    std::sort(round.begin(), round.end(),
-              [](const AddressRange& a, const AddressRange& b) { return a.base < b.base; });
+    std::ranges::sort(round, {}, &AddressRange::base);
     for (const AddressRange& range : round) {
-      if (range.size > kMaybeSparse) {
-        scan_touched_pages(range);
-      } else {
+      if (range.size <= kMaybeSparse) {
         scan_words(range);
+        continue;
       }
+      for_each_touched_page(range, [&](uintptr_t page, const PageWords&) {
+        // With the bytes of a word that starts in this page and ends in the next.
+        scan_words(AddressRange::between(std::max(range.base, page),
+                                         std::min(range.end(), page + kPageSize + kWord - 1)));
+      });
     }
   }
 }
 
-void Marker::scan_touched_pages(AddressRange range) {
+void Marker::for_each_touched_page(AddressRange range,
+                                   FunctionRef<void(uintptr_t, const PageWords&)> visit) {
   constexpr uint64_t kPresentOrSwapped = uint64_t{3} << 62;
   constexpr uint64_t kBatch = 8192;
   const uint64_t end_page = round_up(range.end(), kPageSize) / kPageSize;
   std::vector<uint64_t> entries;
-  for (uint64_t page = range.base / kPageSize; page < end_page && !found_all(); page += kBatch) {
+  for (uint64_t first = range.base / kPageSize; first < end_page && !found_all(); first += kBatch) {
     // What cannot be read counts as touched.
-    entries.assign(std::min(kBatch, end_page - page), kPresentOrSwapped);
-    page_table_.read(page * kWord, entries.data(), entries.size() * kWord);
-    const auto touched = [](uint64_t entry) { return (entry & kPresentOrSwapped) != 0; };
-    for (auto last = entries.begin(); last != entries.end();) {
-      const auto first = std::find_if(last, entries.end(), touched);
-      last = std::find_if_not(first, entries.end(), touched);
-      scan_words(AddressRange::between(
-          std::max(range.base, (page + (first - entries.begin())) * kPageSize),
-          std::min(range.end(), (page + (last - entries.begin())) * kPageSize)));
+    entries.assign(std::min(kBatch, end_page - first), kPresentOrSwapped);
+    page_table_.read(first * kWord, entries.data(), entries.size() * kWord);
+    for (size_t i = 0; i < entries.size() && !found_all(); ++i) {
+      const uintptr_t page = (first + i) * kPageSize;
+      if (entries[i] & kPresentOrSwapped) visit(page, copy_of(page));
     }
   }
 }
 
 // Through a copy, since another thread may unmap the memory at any moment.
-const Marker::PageCopy& Marker::copy_of(uintptr_t page) {
+const Marker::PageWords& Marker::copy_of(uintptr_t page) {
   PageCopy& copy = copies_[page / kPageSize % copies_.size()];
   if (copy.page != page) {
     copy.page = page;
-    if (read_memory(page, copy.words.data(), kPageSize) != kPageSize) copy.words = {};
+    if (read_memory(page, copy.words.data(), kPageSize, Protection::kIgnored) != kPageSize) {
+      copy.words = {};
+    }
   }
-  return copy;
+  return copy.words;
 }
 
 void Marker::scan_words(AddressRange range) {
   const uintptr_t end = range.end() & ~(kWord - 1);
   for (uintptr_t at = round_up(range.base, kWord); at < end && !found_all();) {
-    const PageCopy& copy = copy_of(at & ~(kPageSize - 1));
-    for (const uintptr_t stop = std::min(end, copy.page + kPageSize); at < stop; at += kWord) {
-      const uintptr_t word = copy.words[at % kPageSize / kWord];
-      if (word - kLowestMapping < kAddressLimit || all_targets_.contains(word)) mark(word);
+    const uintptr_t page = at & ~(kPageSize - 1);
+    const PageWords& words = copy_of(page);
+    for (const uintptr_t stop = std::min(end, page + kPageSize); at < stop; at += kWord) {
+      const uintptr_t word = words[at % kPageSize / kWord];
+      if (word - kLowestMapping < kAddressLimit || near_targets_.contains(word)) mark(word);
+    }
+  }
+  if (pointers_ == Pointers::kAlsoDisguised) scan_bytes(range);
+}
+
+void Marker::scan_bytes(AddressRange range) {
+  uintptr_t window = 0;  // the last eight bytes
+  for (uintptr_t at = range.base; at < range.end() && !found_all();) {
+    const uintptr_t page = at & ~(kPageSize - 1);
+    const auto* bytes = reinterpret_cast<const uint8_t*>(copy_of(page).data());
+    for (const uintptr_t stop = std::min(range.end(), page + kPageSize); at < stop; ++at) {
+      window = window >> 8 | uintptr_t{bytes[at - page]} << 56;
+      if (untagged(window) != 0 && at - range.base >= kWord - 1) mark_disguised(window);
     }
   }
 }

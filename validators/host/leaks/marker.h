@@ -1,29 +1,43 @@
 #pragma once
+
 #include <array>
 #include <bitset>
-#include <cstdint>
-#include <span>
 #include <unordered_map>
 #include <vector>
 
+#include "report/support/function_ref.h"
 #include "report/support/pages.h"
-#include "validators/host/host_memory.h"
+#include "validators/host/leaks/references.h"
 #include "validators/host/process/process_memory.h"
 
 namespace hipcheck {
 
-// Marks the candidates that can be reached from the memory it is given, through the program's live
-// heap blocks and through readable candidates.
+// Marks the candidates that can be reached from the roots it is given, through the program's live
+// heap blocks and through other candidates.
 class Marker {
  public:
-  explicit Marker(std::span<LeakCandidate> candidates);
+  // A plain pointer is an aligned word that points into a block. A disguised one is unaligned, or
+  // has a tag in its top bits, or points just outside; looking for those is much slower.
+  enum class Pointers : bool { kPlain, kAlsoDisguised };
+
+  Marker(std::span<LeakCandidate> candidates, Pointers pointers);
 
   bool found_all() const { return lost_ == 0; }
-
   void scan(AddressRange range);
   void follow(uintptr_t pointer);
   // Keeps the heap block at `base` from being scanned.
   void skip_block(uintptr_t base) { first_visit(base); }
+
+  // Device memory is only queued, until this. Returns false if some could not be read.
+  bool scan_device_memory(SearchAids& aids);
+  void queue_device_memory(AddressRange range) { pending_on_device_.push_back(range); }
+
+  // What is found from now on is unknown, for this reason, instead of referenced.
+  void doubt_from_now_on(const char* doubt) { doubt_ = doubt; }
+
+  using PageWords = std::array<uintptr_t, kPageSize / sizeof(uintptr_t)>;
+  void for_each_touched_page(AddressRange range,
+                             FunctionRef<void(uintptr_t page, const PageWords&)> visit);
 
  private:
   struct Target {
@@ -34,23 +48,33 @@ class Marker {
   };
   struct PageCopy {
     uintptr_t page;
-    std::array<uintptr_t, kPageSize / sizeof(uintptr_t)> words;
+    PageWords words;
   };
   static constexpr uint32_t kNone = UINT32_MAX;
 
-  void mark(uintptr_t pointer);
+  void queue_contents(const LeakCandidate& candidate);
+  void mark_found(LeakCandidate& candidate);
+  uint32_t last_target_up_to(uintptr_t address) const;
   void mark_candidates(uintptr_t pointer);
+  void mark_candidates_near(uintptr_t pointer);
+  void mark_heap_block(AddressRange block, uint8_t flags);
+  void mark(uintptr_t pointer);
+  void mark_disguised(uintptr_t word);
   bool first_visit(uintptr_t block);
   void drain();
-  void scan_touched_pages(AddressRange range);
-  const PageCopy& copy_of(uintptr_t page);
+  const PageWords& copy_of(uintptr_t page);
   void scan_words(AddressRange range);
+  void scan_bytes(AddressRange range);
 
   std::span<LeakCandidate> candidates_;
+  Pointers pointers_;
+  const char* doubt_ = nullptr;
   size_t lost_ = 0;
   std::vector<Target> targets_;  // by base
-  AddressRange all_targets_{};
+  AddressRange near_targets_{};
   std::vector<AddressRange> pending_;
+  std::vector<AddressRange> pending_on_device_;
+  uint64_t device_bytes_read_ = 0;
   std::unordered_map<uintptr_t, std::bitset<2048>> visited_;
   std::vector<PageCopy> copies_;
   InputFile page_table_{"/proc/thread-self/pagemap"};

@@ -1,4 +1,6 @@
 // The roots of the search for references: all the memory in which the program can keep a pointer.
+#include "validators/host/leaks/references.h"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -6,160 +8,201 @@
 
 #include "report/support/undisturbed.h"
 #include "validators/host/heap/glibc_chunks.h"
-#include "validators/host/host_memory.h"
+#include "validators/host/heap/heap_shadow.h"
 #include "validators/host/leaks/marker.h"
-#include "validators/host/leaks/thread_snapshot.h"
+#include "validators/host/leaks/thread_stacks.h"
 #include "validators/host/process/modules.h"
 #include "validators/host/process/page_map.h"
 #include "validators/host/process/threads.h"
+#include "validators/host/stack/frames.h"
 
 namespace hipcheck {
 namespace {
 
-using Knowledge = ThreadSnapshot::Knowledge;
+constexpr const char* kInUnknownHeap = "in a heap that hipcheck cannot search";
+constexpr const char* kInUnreadableMemory = "in memory that hipcheck is not allowed to read";
+constexpr const char* kInDeviceMemory = "in device memory that hipcheck could not read";
+constexpr const char* kInRegisters = "in a register of a thread that has not ended";
 
-// glibc's record of a thread, with its pthread keys, is smaller than this.
-constexpr uint64_t kThreadRecordBytes = 2560;
+// A function that calls nothing may use this much below its stack pointer.
+constexpr uintptr_t kRedZone = 128;
+
+// Anything larger is something else, such as a sanitizer's shadow memory.
+constexpr uint64_t kLargestRunOfStacks = uint64_t{64} << 30;
 
 struct Area : AddressRange {
-  enum class Kind : uint8_t { kAnonymous, kFile, kArena, kMainStack, kThreadStack };
+  enum class Kind : uint8_t {
+    kAnonymous,
+    kMainStack,
+    kOther,  // searched only where the program has mapped it
+  };
   Kind kind;
 };
 
-// Null for a mapping that cannot hold the program's pointers or must not be touched.
-std::optional<Area::Kind> classify(const Mapping& mapping, bool follows_guard) {
+// Nothing for a mapping that cannot hold the program's pointers or must not be touched.
+std::optional<Area::Kind> classify(const Mapping& mapping) {
+  // Larger ones are data sets and reservations, which would take long to search.
+  constexpr uint64_t kLargestUnwritable = uint64_t{256} << 20;
   const std::string_view name = mapping.name;
-  if (!mapping.readable) return std::nullopt;
   if (name == "[stack]") return Area::Kind::kMainStack;
-  if (name == "[heap]" || (name.empty() && is_arena_start(mapping.base))) return Area::Kind::kArena;
-  if (name.empty() && follows_guard) return Area::Kind::kThreadStack;
-  if (name.empty() || name.starts_with("/SYSV") || name.starts_with("/dev/zero")) {
+  if (name == "[heap]" || (name.empty() && is_arena_start(mapping.base))) return Area::Kind::kOther;
+  if (mapping.readable &&
+      (name.empty() || name.starts_with("/SYSV") || name.starts_with("/dev/zero"))) {
     return Area::Kind::kAnonymous;
   }
   const bool is_device = name.starts_with("/dev/") && !name.starts_with("/dev/shm/") &&
-                         !name.starts_with("/dev/hugepages/");
-  if (is_device || !mapping.writable) return std::nullopt;
-  return Area::Kind::kFile;
+                         !name.starts_with("/dev/hugepages/") && !name.starts_with("/dev/zero");
+  if (is_device || (!mapping.writable && mapping.size > kLargestUnwritable)) return std::nullopt;
+  return Area::Kind::kOther;
 }
 
+// One pass over the process.
 class Search {
  public:
-  Search(std::span<LeakCandidate> candidates, const ThreadSnapshot& caller)
-      : marker_(candidates), caller_(caller), modules_(host_modules()) {}
+  Search(std::span<LeakCandidate> candidates, Marker::Pointers pointers)
+      : candidates_(candidates), marker_(candidates, pointers), modules_(host_modules()) {}
 
-  // Returns false if some of the program's memory could not be searched.
-  bool run() {
-    const bool can_see = list_areas() && read_word(caller_.thread_pointer);
+  bool found_all() const { return marker_.found_all(); }
+  bool has_other_threads() const { return !threads_.empty(); }
+  bool has_memory_map() const { return has_memory_map_; }
+
+  void scan_host_memory(const StackFrame& caller) {
+    has_memory_map_ = list_areas();
     for_each_own_mapping([&](uintptr_t base, size_t bytes) { excluded_.push_back({base, bytes}); });
     exclude_thread_locals(main_thread_pointer());
     // These hold text, over whatever the allocator had there before.
     for (const FILE* stream : {stdin, stdout, stderr}) {
-      if (const auto buffer = stream ? read_word(address_of(&stream->_IO_buf_base)) : 0) {
-        marker_.skip_block(*buffer);
-      }
+      const auto buffer =
+          stream ? read_word(reinterpret_cast<uintptr_t>(&stream->_IO_buf_base)) : 0;
+      if (buffer) marker_.skip_block(*buffer);
     }
-
-    scan_thread(caller_);
     for (const HostModule& module : modules_) {
       if (module.owner != HostModule::Owner::kProgram) continue;
       for (const AddressRange& segment : module.writable) marker_.scan(segment);
     }
-    if (!can_see) return false;
-    // Another allocator's mappings hold the runtime's records too, so they prove nothing.
-    bool complete = heap_shadow.is_complete();
-    if (complete) {
-      for (const Area& area : areas_) scan_mappings_in(area);
-    }
-    if (marker_.found_all()) return true;
+    for (const uintptr_t value : caller.callee_saved) marker_.follow(value);
+    if (found_all()) return;
 
-    for (const ThreadSnapshot& thread : snapshot_threads(other_program_threads())) {
-      had_other_threads_ = true;
-      complete &= thread.knowledge != Knowledge::kNone;
-      if (thread.knowledge >= Knowledge::kStackOnly) scan_thread(thread);
+    const std::vector<AddressRange> mappings = programs_mappings();
+    scan_stack(gettid(), caller.stack_pointer);
+    // Another allocator's mappings hold the runtime's records too, so they prove nothing.
+    for (const AddressRange& mapping : mappings) {
+      if (heap_shadow.is_complete()) scan_all_but_excluded(mapping, stacks_);
     }
-    return complete;
+    if (found_all()) return;
+    threads_ = other_program_threads();
+    for (const pid_t thread : threads_) {
+      const auto waiting = waiting_state_of(thread);
+      scan_stack(thread, waiting ? waiting->stack_pointer - kRedZone : 0);
+      for (size_t i = 0; waiting && i < waiting->arguments.size(); ++i) {
+        marker_.follow(waiting->arguments[i]);
+      }
+    }
   }
 
-  bool could_have_missed_a_moving_pointer() const {
-    return had_other_threads_ && !marker_.found_all();
+  // After scan_host_memory. Returns false if some of it could not be read.
+  bool scan_device_memory(SearchAids& aids) {
+    if (found_all()) return true;
+    for (const AddressRange& variable : aids.device_variables()) {
+      marker_.queue_device_memory(variable);
+    }
+    bool read_all = marker_.scan_device_memory(aids);
+    marker_.doubt_from_now_on(kInRegisters);
+    for (const pid_t thread : threads_) {
+      if (!found_all()) doubt_what_registers_may_hold(thread, aids);
+    }
+    read_all &= marker_.scan_device_memory(aids);
+    return read_all;
   }
 
  private:
-  static uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
   bool list_areas() {
-    constexpr uint64_t kLargestGuard = uint64_t{1} << 20;
-    uintptr_t guard_end = 0;
     return for_each_mapping([&](const Mapping& mapping) {
-      if (const auto kind = classify(mapping, mapping.base == guard_end)) {
-        areas_.push_back({mapping, *kind});
-      }
-      if (!mapping.readable && mapping.size <= kLargestGuard &&
-          !page_map.at(mapping.base).facts.has(PageFacts::kHooked)) {
-        guard_end = mapping.end();
-      }
+      if (const auto kind = classify(mapping)) areas_.push_back({mapping, *kind});
       return true;
     });
   }
 
-  const Area* area_at(uintptr_t address) const {
-    const auto area = std::partition_point(areas_.begin(), areas_.end(),
-                                           [&](const Area& a) { return a.end() <= address; });
-    return area != areas_.end() && area->contains(address) ? &*area : nullptr;
-  }
-
   const HostModule* module_at(uintptr_t address) const {
-    const auto module = std::find_if(modules_.begin(), modules_.end(),
-                                     [&](const HostModule& m) { return m.contains(address); });
+    const auto module =
+        std::ranges::find_if(modules_, [&](const HostModule& m) { return m.contains(address); });
     return module != modules_.end() ? &*module : nullptr;
   }
 
-  // Static thread-local variables lie at the same distance from every thread's pointer.
+  // Static thread-local variables lie just below every thread's pointer, at the same distance.
   void exclude_thread_locals(uintptr_t thread_pointer) {
-    const Area* own = area_at(caller_.thread_pointer);
+    const auto own = std::ranges::find_if(
+        areas_, [](const Area& a) { return a.contains(this_thread_pointer()); });
     for (const HostModule& module : modules_) {
       const AddressRange& locals = module.thread_locals;
-      if (module.owner == HostModule::Owner::kProgram || !own || !own->contains(locals.base) ||
-          heap_shadow.live_block_holding(locals.base)) {
+      if (module.owner == HostModule::Owner::kProgram || own == areas_.end() ||
+          !own->contains(locals.base) || heap_shadow.live_block_holding(locals.base)) {
         continue;
       }
-      excluded_.push_back({locals.base - caller_.thread_pointer + thread_pointer, locals.size});
+      excluded_.push_back({locals.base - this_thread_pointer() + thread_pointer, locals.size});
     }
-    std::sort(excluded_.begin(), excluded_.end(),
-              [](const AddressRange& a, const AddressRange& b) { return a.base < b.base; });
+    std::ranges::sort(excluded_, {}, &AddressRange::base);
   }
 
-  void scan_all_but_excluded(uintptr_t begin, uintptr_t end) {
-    auto hole = std::partition_point(excluded_.begin(), excluded_.end(),
-                                     [&](const AddressRange& r) { return r.end() <= begin; });
-    for (; hole != excluded_.end() && hole->base < end; ++hole) {
-      marker_.scan(AddressRange::between(begin, hole->base));
+  // Calls `visit` with the parts of `range` between the sorted `holes`.
+  template <class Holes, class Visit>
+  static void for_each_gap(AddressRange range, const Holes& holes, const Visit& visit) {
+    uintptr_t begin = range.base;
+    auto hole = std::ranges::partition_point(holes, [&](auto& r) { return r.end() <= begin; });
+    for (; hole != holes.end() && hole->base < range.end(); ++hole) {
+      visit(AddressRange::between(begin, hole->base));
       begin = std::max(begin, hole->end());
     }
-    marker_.scan(AddressRange::between(begin, end));
+    visit(AddressRange::between(begin, range.end()));
   }
 
-  void scan_thread(const ThreadSnapshot& thread) {
-    for (const uintptr_t value : thread.registers) marker_.follow(value);
-    // A coroutine's stack may be a heap block.
-    marker_.follow(thread.stack_pointer);
-    const bool is_main = thread.thread_pointer ? thread.thread_pointer == main_thread_pointer()
-                                               : thread.id == getpid();
-    const uintptr_t inside = thread.thread_pointer ? thread.thread_pointer : thread.stack_pointer;
-    const auto stack = std::find_if(areas_.begin(), areas_.end(), [&](const Area& area) {
-      return is_main ? area.kind == Area::Kind::kMainStack : area.contains(inside);
+  void scan_all_but_excluded(AddressRange range, std::span<const ThreadStack> also_skipped = {}) {
+    for_each_gap(range, also_skipped, [&](AddressRange part) {
+      for_each_gap(part, excluded_, [&](AddressRange gap) { marker_.scan(gap); });
     });
-    if (stack == areas_.end()) return;
-    uintptr_t end = stack->end();
-    if (!is_main && thread.thread_pointer) {
-      end = std::min(end, thread.thread_pointer + kThreadRecordBytes);
-      exclude_thread_locals(thread.thread_pointer);
+  }
+
+  // Frames that have returned lie below `stack_pointer`, and do not count. With 0, or on a fibre,
+  // all of the thread's own stack counts.
+  void scan_stack(pid_t thread, uintptr_t stack_pointer) {
+    marker_.follow(stack_pointer);  // a fibre's stack may be a heap block
+    AddressRange stack{};
+    if (const auto own = std::ranges::find(stacks_, thread, &ThreadStack::thread);
+        own != stacks_.end()) {
+      exclude_thread_locals(own->thread_pointer);
+      stack = *own;
+    } else if (const auto main = std::ranges::find(areas_, Area::Kind::kMainStack, &Area::kind);
+               thread == getpid() && main != areas_.end()) {
+      stack = *main;
     }
-    // Without the registers, the copies that returned frames left behind stand in for them.
-    const bool live_part_known =
-        thread.knowledge == Knowledge::kComplete &&
-        AddressRange::between(stack->base, end).contains(thread.stack_pointer);
-    scan_all_but_excluded(live_part_known ? thread.stack_pointer : stack->base, end);
+    scan_all_but_excluded(
+        stack.contains(stack_pointer) ? AddressRange::between(stack_pointer, stack.end()) : stack);
+  }
+
+  // No one can read another thread's registers without disturbing it. What they may hold is taken
+  // to be what the thread has allocated, or has left a trace of in frames that have returned.
+  void doubt_what_registers_may_hold(pid_t thread, SearchAids& aids) {
+    const auto is_own = [&](const LeakCandidate& candidate) {
+      return candidate.reachability == Reachability::kLost &&
+             candidate.allocating_thread == static_cast<uint16_t>(thread);
+    };
+    auto waiting = waiting_state_of(thread);
+    // OpenMP's workers spin for up to 200 ms before they sleep.
+    constexpr useconds_t kPollMicroseconds = 5'000;
+    if (!waiting && std::ranges::any_of(candidates_, is_own)) {
+      for (; !waiting && polls_left_ > 0; --polls_left_) {
+        usleep(kPollMicroseconds);
+        waiting = waiting_state_of(thread);
+      }
+    }
+    if (waiting && !aids.may_hold_registers(waiting->instruction, waiting->stack_pointer)) {
+      // It may have moved a pointer from a register to its stack since that was scanned.
+      return scan_stack(thread, waiting->stack_pointer - kRedZone);
+    }
+    scan_stack(thread, 0);
+    for (const LeakCandidate& candidate : candidates_) {
+      if (is_own(candidate)) marker_.follow(candidate.range.base);
+    }
   }
 
   bool is_programs(PageFacts facts) const {
@@ -168,73 +211,96 @@ class Search {
            (!caller || caller->owner == HostModule::Owner::kProgram);
   }
 
-  void scan_mappings_in(const Area& area) {
-    const bool scan_unseen =
-        area.kind == Area::Kind::kAnonymous || area.contains(main_thread_pointer());
-    for (uintptr_t at = area.base, end = 0; at < area.end() && !marker_.found_all(); at = end) {
-      const PageFacts facts = page_map.at(at).facts;
-      for (end = at; end < area.end();) {
-        const PageMap::Run run = page_map.at(end);
-        if ((run.facts.bits() ^ facts.bits()) & ~PageFacts::kAccess) break;
-        end = std::min(area.end(), run.end);
-      }
-      if (is_programs(facts)) {
-        scan_all_but_excluded(at, end);
-      } else if (scan_unseen && !facts.has(PageFacts::kHooked)) {
-        scan_unseen_mapping(at, end);
-      }
-    }
-  }
-
-  // Memory that no hook saw: the loader's, with the main thread's variables, or from a raw system
-  // call. The kernel merges it with modules' zeroed data and with glibc's mappings of one block.
-  void scan_unseen_mapping(uintptr_t begin, uintptr_t end) {
-    while (begin < end) {
-      uintptr_t stop = end;
-      uintptr_t resume = end;
-      const auto skip = [&](AddressRange other) {
-        if (other.base < stop && other.end() > begin) {
-          stop = other.base;
-          resume = other.end();
+  // Those that it made itself, and those that no hook saw. Finds the threads' stacks on the way.
+  std::vector<AddressRange> programs_mappings() {
+    std::vector<AddressRange> mappings;
+    for (const Area& area : areas_) {
+      const bool wants_unseen =
+          area.kind == Area::Kind::kAnonymous || area.contains(main_thread_pointer());
+      for (uintptr_t at = area.base, end = 0; at < area.end(); at = end) {
+        const PageFacts facts = page_map.at(at).facts;
+        for (end = at; end < area.end();) {
+          const PageMap::Run run = page_map.at(end);
+          if ((run.facts.bits() ^ facts.bits()) & ~PageFacts::kAccess) break;
+          end = std::min(area.end(), run.end);
         }
-      };
-      for (const HostModule& module : modules_) skip(module);
-      for (auto block = heap_shadow.live_block_before(stop - 1, begin); block;
-           block = heap_shadow.live_block_before(block->base - 1, begin)) {
-        scan_all_but_excluded(block->end(), stop);
-        stop = block->base;
+        if (is_programs(facts)) {
+          mappings.push_back(AddressRange::between(at, end));
+        } else if (wants_unseen && !facts.has(PageFacts::kHooked)) {
+          add_unseen_mapping(AddressRange::between(at, end), mappings);
+        }
       }
-      scan_all_but_excluded(begin, stop);
-      begin = resume;
     }
+    std::ranges::sort(stacks_, {}, &ThreadStack::base);
+    return mappings;
   }
 
+  // Memory that no hook saw: threads' stacks, the loader's, with the main thread's variables, or
+  // from a raw system call. The kernel merges it with modules' zeroed data, with hipcheck's own
+  // mappings and with glibc's mappings of one block.
+  void add_unseen_mapping(AddressRange range, std::vector<AddressRange>& mappings) {
+    std::vector<AddressRange> others;
+    for (const HostModule& module : modules_) {
+      if (module.base < range.end() && module.end() > range.base) others.push_back(module);
+    }
+    for (auto block = heap_shadow.live_block_before(range.end() - 1, range.base); block;
+         block = heap_shadow.live_block_before(block->base - 1, range.base)) {
+      others.push_back(*block);
+    }
+    std::ranges::sort(others, {}, &AddressRange::base);
+    for_each_gap(range, others, [&](AddressRange part) {
+      for_each_gap(part, excluded_, [&](AddressRange gap) {
+        if (gap.size == 0) return;
+        mappings.push_back(gap);
+        if (gap.size > kLargestRunOfStacks) return;
+        marker_.for_each_touched_page(gap, [&](uintptr_t page, const Marker::PageWords& words) {
+          const auto stack = thread_stack_ending_in(page, words);
+          if (stack && gap.contains(stack->thread_pointer)) stacks_.push_back(*stack);
+        });
+      });
+    });
+  }
+
+  std::span<LeakCandidate> candidates_;
   Marker marker_;
-  const ThreadSnapshot& caller_;
   std::vector<HostModule> modules_;
   std::vector<Area> areas_;             // in order
   std::vector<AddressRange> excluded_;  // in order
-  bool had_other_threads_ = false;
+  std::vector<ThreadStack> stacks_;     // in order; also the runtime's, and of ended threads
+  std::vector<pid_t> threads_;
+  bool has_memory_map_ = false;
+  int polls_left_ = 60;
 };
 
 }  // namespace
 
-void find_references(std::span<LeakCandidate> targets, const CallSite& site) {
-  if (targets.empty()) return;
+void find_references(std::span<LeakCandidate> candidates, const CallSite& site, SearchAids& aids) {
   const Undisturbed undisturbed;
-  const ThreadSnapshot caller = snapshot_this_thread(site);
+  StackFrame caller{site};
+  for_each_frame(site, [&](const StackFrame& frame) {
+    caller = frame;
+    return false;
+  });
+
   // Other threads run on, and may move a pointer from memory not yet searched to memory that was.
-  constexpr int kMostSearches = 3;
-  bool complete = false;
-  for (int attempt = 0; attempt < kMostSearches; ++attempt) {
-    Search search(targets, caller);
-    complete |= search.run();
-    if (!search.could_have_missed_a_moving_pointer()) break;
+  for (int attempts_left = 2; attempts_left > 0; --attempts_left) {
+    Search quick(candidates, Marker::Pointers::kPlain);
+    quick.scan_host_memory(caller);
+    if (quick.found_all()) return;
+    if (!quick.has_other_threads()) break;
   }
-  for (LeakCandidate& target : targets) {
-    if (!complete && target.reachability == Reachability::kLost) {
-      target.reachability = Reachability::kUnknown;
-    }
+
+  Search thorough(candidates, Marker::Pointers::kAlsoDisguised);
+  thorough.scan_host_memory(caller);
+  const bool could_look = thorough.has_memory_map() && can_read_memory();
+  const char* doubt = !could_look                          ? kInUnreadableMemory
+                      : !heap_shadow.is_complete()         ? kInUnknownHeap
+                      : !thorough.scan_device_memory(aids) ? kInDeviceMemory
+                                                           : nullptr;
+  for (LeakCandidate& candidate : candidates) {
+    if (!doubt || candidate.reachability != Reachability::kLost) continue;
+    candidate.reachability = Reachability::kUnknown;
+    candidate.doubt = doubt;
   }
 }
 

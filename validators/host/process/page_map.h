@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "report/support/spin_lock.h"
 #include "validators/host/address_range.h"
 #include "validators/host/sparse_table.h"
 
@@ -41,7 +42,8 @@ class PageFacts {
 };
 
 // A radix tree like the processor's page tables: an entry describes all of its addresses or points
-// to finer ones, so a huge range costs little. No operation takes a lock.
+// to finer ones, so a huge range costs little. Nodes that become empty are used again. No operation
+// waits for another, so the hooks may run in a signal handler or while other threads are stopped.
 class PageMap {
  public:
   struct Run {
@@ -50,11 +52,18 @@ class PageMap {
   };
   Run at(uintptr_t address) const {
     if (address >= kAddressLimit) return {PageFacts(), UINTPTR_MAX};
-    const Node* node = &root_;
-    for (int shift = kRootShift;; shift -= kFanOutBits) {
-      const uint64_t entry = (*node)[(address >> shift) % kFanOut].load(std::memory_order_acquire);
-      if (!(entry & kChild)) return {PageFacts(entry), ((address >> shift) + 1) << shift};
-      node = reinterpret_cast<const Node*>(entry - kChild);
+    while (true) {
+      // A node that is recycled during the descent would tell of other addresses.
+      const uint64_t recycled = recycled_.load(std::memory_order_acquire);
+      int shift = kRootShift;
+      uint64_t entry = root_.slot_for(address, shift).load(std::memory_order_acquire);
+      while ((entry & kChild) && shift > kPageShift) {
+        shift -= kFanOutBits;
+        entry = child_of(entry).slot_for(address, shift).load(std::memory_order_acquire);
+      }
+      if (recycled == recycled_.load(std::memory_order_acquire)) [[likely]] {
+        return {PageFacts(entry), ((address >> shift) + 1) << shift};
+      }
     }
   }
 
@@ -67,20 +76,46 @@ class PageMap {
   // Changes with every update.
   uint64_t version() const { return version_.load(std::memory_order_acquire); }
 
+  // Updates that other threads had begun never end in a forked child.
+  void reset_in_child();
+
  private:
   static constexpr int kFanOutBits = 6;
   static constexpr size_t kFanOut = 1 << kFanOutBits;
   static constexpr int kRootShift = 42;
+  static constexpr int kPageShift = 12;
   static constexpr uint64_t kChild = 1;
-  using Node = std::array<std::atomic<uint64_t>, kFanOut>;
+  static constexpr uint64_t kDoomed = 2;  // with kChild: about to be unlinked, unless written to
+
+  using Slot = std::atomic<uint64_t>;
+  struct Node {
+    mutable std::array<Slot, kFanOut> slots;
+    Node* next_unused;
+
+    Slot& slot_for(uintptr_t address, int shift) const {
+      return slots[(address >> shift) % kFanOut];
+    }
+  };
+
+  static Node& child_of(uint64_t entry) {
+    return *reinterpret_cast<Node*>(entry & ~(kChild | kDoomed));
+  }
 
   void update(AddressRange range, uint64_t keep, uint64_t add);
   void update(Node& node, int shift, uintptr_t begin, uintptr_t end, uint64_t keep, uint64_t add);
   uint64_t split(uint64_t entry);
+  void unlink_if_empty(Slot& slot, uint64_t entry);
+  void recycle_unlinked();
 
   Node root_{};
   SparseTable<Node, 26, 7> nodes_;
   std::atomic<uint64_t> node_count_{0};
+  std::atomic<uint64_t> recycled_{0};
+
+  alignas(64) std::atomic<uint32_t> updaters_{0};
+  SpinLock unused_lock_;      // only ever tried
+  Node* unlinked_ = nullptr;  // an update that is under way may still be inside these
+  Node* unused_ = nullptr;
   alignas(64) std::atomic<uint64_t> version_{0};
 };
 

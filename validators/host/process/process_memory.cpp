@@ -1,5 +1,6 @@
 #include "validators/host/process/process_memory.h"
 
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -58,17 +59,33 @@ bool for_each_mapping(FunctionRef<bool(const Mapping&)> go_on) {
   }
 }
 
-// A raw system call, because sanitizers check the memory that the C library's reads.
-size_t read_memory(uintptr_t address, void* into, size_t bytes) {
-  const iovec local{into, bytes};
-  const iovec remote{reinterpret_cast<void*>(address), bytes};
-  return std::max(0L, syscall(SYS_process_vm_readv, gettid(), &local, 1L, &remote, 1L, 0L));
+// A seccomp filter may forbid process_vm_readv, or kill its caller. The file serves there, but it
+// needs a descriptor, and is closed to a process that has changed its user.
+size_t read_memory(uintptr_t address, void* into, size_t bytes, Protection protection) {
+  const auto by_system_call = [&] {
+    const iovec local{into, bytes};
+    const iovec remote{reinterpret_cast<void*>(address), bytes};
+    // Raw, because sanitizers check the memory that the C library's reads.
+    return std::max(0L, syscall(SYS_process_vm_readv, gettid(), &local, 1L, &remote, 1L, 0L));
+  };
+  const bool is_filtered = prctl(PR_GET_SECCOMP) > 0;
+  if (const size_t read = is_filtered ? 0 : by_system_call();
+      read != 0 || (!is_filtered && errno == EFAULT && protection == Protection::kRespected)) {
+    return read;
+  }
+  const InputFile memory("/proc/thread-self/mem");
+  return memory ? memory.read(address, into, bytes) : by_system_call();
 }
 
 std::optional<uint64_t> read_word(uintptr_t address) {
   uint64_t word = 0;
   if (read_memory(address, &word, sizeof word) != sizeof word) return std::nullopt;
   return word;
+}
+
+bool can_read_memory() {
+  const uint64_t probe = 1;
+  return read_word(reinterpret_cast<uintptr_t>(&probe)) == probe;
 }
 
 bool is_own_memory(uintptr_t address) {

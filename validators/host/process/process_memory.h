@@ -14,6 +14,8 @@ class InputFile {
  public:
   explicit InputFile(const std::string& path) : file_(path, O_RDONLY) {}
 
+  explicit operator bool() const { return static_cast<bool>(file_); }
+
   // How many bytes were read; 0 also if the file did not open.
   size_t read(uint64_t offset, void* into, size_t bytes) const;
 
@@ -30,9 +32,15 @@ struct Mapping : AddressRange {
 // In order of address, until `go_on` returns false. Returns false if the list cannot be read.
 bool for_each_mapping(FunctionRef<bool(const Mapping&)> go_on);
 
-// Never faults, and never reaches a device's memory. Returns how many bytes could be read.
-size_t read_memory(uintptr_t address, void* into, size_t bytes);
+enum class Protection : bool { kRespected, kIgnored };
+
+// Never faults. Returns how many bytes could be read.
+size_t read_memory(uintptr_t address, void* into, size_t bytes,
+                   Protection protection = Protection::kRespected);
 std::optional<uint64_t> read_word(uintptr_t address);
+
+// False where the system allows no way to do that.
+bool can_read_memory();
 
 // Whether `address` is in one of hipcheck's mappings, which the program alone would not have.
 bool is_own_memory(uintptr_t address);

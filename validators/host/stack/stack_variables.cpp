@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 
+#include "report/live/run.h"
 #include "report/support/undisturbed.h"
 #include "validators/host/stack/frame_layout.h"
 #include "validators/host/stack/frames.h"
@@ -106,9 +107,10 @@ std::optional<AddressRange> overrun_stack_variable(uintptr_t address, uint64_t b
     if (known.end == 0) return check_and_remember(address, bytes, site, tag, place);
     if (known.site == tag && offset >= known.begin && offset < known.end &&
         (!known.bounded || bytes <= known.end - offset)) {
-      break;
+      return std::nullopt;
     }
   }
+  add_remark("some stack variables were not checked, because too many places copy to or from them");
   return std::nullopt;
 }
 

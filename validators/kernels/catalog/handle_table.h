@@ -8,6 +8,11 @@
 
 namespace hipcheck {
 
+// For what differs by device. Addresses leave the top bits free.
+constexpr uint64_t key_on_device(uint64_t address, int device) {
+  return address ^ static_cast<uint64_t>(device) << 48;
+}
+
 // A map from non-zero keys to numbers, which readers do not lock. 0 stands for no value.
 class HandleTable {
  public:

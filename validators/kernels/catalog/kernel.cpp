@@ -7,8 +7,8 @@
 
 #include "report/live/run.h"
 #include "report/log/log.h"
+#include "report/support/per_process.h"
 #include "report/symbols/names.h"
-#include "validators/call/per_process.h"
 #include "validators/kernels/catalog/handle_table.h"
 #include "validators/kernels/catalog/modules.h"
 #include "validators/kernels/code_object/signature.h"
@@ -18,7 +18,8 @@ namespace {
 
 // Equal kernels are kept once, so that loading a module again and again costs no more memory.
 struct KnownKernels {
-  HandleTable by_function;
+  HandleTable by_function;  // and device
+  std::atomic<int> highest_device{0};
   SpinLock lock;
   std::set<Kernel> distinct;
 };
@@ -47,35 +48,51 @@ void add_layout(Kernel& kernel, const KernelLayout& layout, const std::string& s
   }
 }
 
-Kernel read_kernel(const Modules::Member& member) {
+// The metadata is that of the first target, and the runtime knows which one the device runs.
+void correct_limits(Kernel& kernel, Check& check, uint64_t function, bool is_stub, int device) {
+  const KernelLimits limits = check.runtime.kernel_limits(function, is_stub, device);
+  kernel.max_block_threads = limits.max_block_threads;
+  kernel.static_shared_bytes = limits.static_shared_bytes;
+}
+
+Kernel read_kernel(Check& check, const Modules::Member& member, uint64_t function, int device) {
   const std::string signature = demangled(member.name);
   Kernel kernel{intern_text(shortened(signature))};
   const auto code = modules().code_of(
       member.module, [](uint64_t image) { return CodeObject::from_memory(image); });
   if (const auto layout = code ? code->layout_of(member.name) : std::nullopt) {
     add_layout(kernel, *layout, signature);
-    kernel.limits_are_certain = !code->has_other_targets();
+    if (code->has_other_targets()) correct_limits(kernel, check, function, member.is_stub, device);
   }
   return kernel;
 }
 
-[[gnu::noinline]] const Kernel& learn_kernel(uint64_t function) {
+[[gnu::noinline]] const Kernel& learn_kernel(Check& check, uint64_t function, int device) {
   const auto member = modules().find(function);
-  Kernel kernel = member ? read_kernel(*member) : Kernel{intern_text("an unknown kernel")};
+  Kernel kernel = member ? read_kernel(check, *member, function, device)
+                         : Kernel{intern_text("an unknown kernel")};
   auto& known = per_process<KnownKernels>();
   const std::lock_guard hold(known.lock);
   const Kernel& kept = *known.distinct.insert(std::move(kernel)).first;
-  if (member) known.by_function.set(function, reinterpret_cast<uint64_t>(&kept));
+  known.highest_device = std::max(known.highest_device.load(), device);
+  if (member)
+    known.by_function.set(key_on_device(function, device), reinterpret_cast<uint64_t>(&kept));
   return kept;
 }
 
 }  // namespace
 
-const Kernel& find_kernel(uint64_t function) {
-  const uint64_t known = per_process<KnownKernels>().by_function.find(function);
-  return known ? *reinterpret_cast<const Kernel*>(known) : learn_kernel(function);
+const Kernel& find_kernel(Check& check, uint64_t function, int device) {
+  const uint64_t known =
+      per_process<KnownKernels>().by_function.find(key_on_device(function, device));
+  return known ? *reinterpret_cast<const Kernel*>(known) : learn_kernel(check, function, device);
 }
 
-void forget_kernel(uint64_t function) { per_process<KnownKernels>().by_function.set(function, 0); }
+void forget_kernel(uint64_t function) {
+  auto& known = per_process<KnownKernels>();
+  for (int device = 0; device <= known.highest_device; ++device) {
+    known.by_function.set(key_on_device(function, device), 0);
+  }
+}
 
 }  // namespace hipcheck

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "report/log/records.h"
+#include "validators/call/check.h"
 #include "validators/kernels/code_object/kernel_metadata.h"
 
 namespace hipcheck {
@@ -32,13 +33,12 @@ struct Kernel {
   uint32_t argument_bytes = 0;
   uint32_t max_block_threads = 0;  // 0 if not known
   uint32_t static_shared_bytes = 0;
-  bool limits_are_certain = false;  // else they are those of one target among several
 
   auto operator<=>(const Kernel&) const = default;
 };
 
 // `function` is a host stub or a handle. Its code object is read at the first call.
-const Kernel& find_kernel(uint64_t function);
+const Kernel& find_kernel(Check& check, uint64_t function, int device);
 
 // `function` no longer means what it did.
 void forget_kernel(uint64_t function);

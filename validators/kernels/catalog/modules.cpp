@@ -21,6 +21,22 @@ void Modules::register_member(uint64_t module, uint64_t key, const char* name) {
   owner.registrations.push_back({key, name});
 }
 
+void Modules::register_variable(uint64_t module, uint64_t shadow, const char* name) {
+  register_member(module, shadow, name);
+  const std::lock_guard hold(lock_);
+  modules_[module].variables.push_back(shadow);
+}
+
+std::vector<uint64_t> Modules::variables_of_launched_modules() {
+  const std::lock_guard hold(lock_);
+  std::vector<uint64_t> shadows;
+  for (const auto& [handle, module] : modules_) {
+    if (module.code)
+      shadows.insert(shadows.end(), module.variables.begin(), module.variables.end());
+  }
+  return shadows;
+}
+
 void Modules::register_managed(const ManagedVariable& variable) {
   const std::lock_guard hold(lock_);
   unplaced_.push_back(variable);
@@ -76,7 +92,8 @@ std::optional<Modules::Member> Modules::find(uint64_t key) {
   index_registrations();
   const auto place = places_.find(key);
   if (place == places_.end()) return std::nullopt;
-  return Member{place->second.module, place->second.name};
+  const auto [module, name] = place->second;
+  return Member{module, name, !modules_[module].added.contains(key)};
 }
 
 std::shared_ptr<CodeObject> Modules::code_of(

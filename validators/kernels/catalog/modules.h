@@ -25,12 +25,14 @@ class Modules {
   struct Member {
     uint64_t module;
     std::string name;
+    bool is_stub;  // or a variable's shadow; otherwise a handle
   };
 
   // A registration only appends to a list: `image` and `name` last until the module is removed,
   // and are not read before a launch needs them. A key is a kernel's stub or a variable's shadow.
   void add_fat_binary(uint64_t module, uint64_t image);
   void register_member(uint64_t module, uint64_t key, const char* name);
+  void register_variable(uint64_t module, uint64_t shadow, const char* name);
   void register_managed(const ManagedVariable& variable);
 
   void add_loaded(uint64_t module, std::shared_ptr<CodeObject> code);
@@ -47,6 +49,9 @@ class Modules {
   // Each variable that the runtime has placed by now, once.
   std::vector<ManagedVariable> take_placed_managed();
 
+  // Their shadows.
+  std::vector<uint64_t> variables_of_launched_modules();
+
   // For fork.
   void lock() { lock_.lock(); }
   void unlock() { lock_.unlock(); }
@@ -60,6 +65,7 @@ class Modules {
     uint64_t image = 0;
     std::shared_ptr<CodeObject> code;
     std::vector<Registration> registrations;
+    std::vector<uint64_t> variables;
     size_t indexed = 0;  // of `registrations`
     std::unordered_map<uint64_t, std::string> added;
   };

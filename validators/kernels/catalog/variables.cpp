@@ -16,10 +16,6 @@ struct Symbols {
   SpinLock adding;
 };
 
-uint64_t key_of(uint64_t shadow, int device) {
-  return shadow ^ static_cast<uint64_t>(device) << 48;
-}
-
 uint64_t pack(Block block) { return static_cast<uint64_t>(block->serial) << 32 | block.id(); }
 
 Block variable_at(uint64_t address) {
@@ -54,13 +50,13 @@ void release_variable(uint64_t address, FunctionRef<Origin()> origin) {
 }
 
 Block find_symbol(uint64_t shadow, int device) {
-  const uint64_t packed = per_process<Symbols>().blocks.find(key_of(shadow, device));
+  const uint64_t packed = per_process<Symbols>().blocks.find(key_on_device(shadow, device));
   const Block block(static_cast<BlockId>(packed));
   return block && block->is_live() && pack(block) == packed ? block : Block();
 }
 
 void remember_symbol(uint64_t shadow, int device, Block block) {
-  per_process<Symbols>().blocks.set(key_of(shadow, device), pack(block));
+  per_process<Symbols>().blocks.set(key_on_device(shadow, device), pack(block));
 }
 
 void report_unknown_symbol(Check& check, uint64_t symbol) {

@@ -1,4 +1,4 @@
-#include "validators/call/per_process.h"
+#include "report/support/per_process.h"
 
 namespace hipcheck {
 namespace {

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "validators/host/leaks/references.h"
+
+namespace hipcheck {
+
+// Static destructors take the runtime down.
+enum class Devices : bool { kOutOfReach, kInReach };
+
+class ProcessSearchAids final : public SearchAids {
+ public:
+  explicit ProcessSearchAids(Devices devices) : devices_(devices) {}
+
+  const char* read_device(uint64_t address, uint64_t bytes) override;
+  std::vector<AddressRange> device_variables() override;
+  bool may_hold_registers(uintptr_t instruction, uintptr_t stack_pointer) override;
+  const char* general_doubt() override;
+
+ private:
+  Devices devices_;
+};
+
+}  // namespace hipcheck
