@@ -28,7 +28,11 @@ void* device_block_from_deep_frames() {
   return device_block();
 }
 
-void scrub_stack() { [[maybe_unused]] volatile char zeros[1 << 16] = {}; }
+// With no call of memset, whose lazy binding would leave registers on the stack.
+void scrub_stack() {
+  volatile char bytes[1 << 16];
+  for (volatile char& byte : bytes) byte = 0;
+}
 
 struct Context {
   std::vector<void*> buffers;
