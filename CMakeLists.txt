@@ -28,6 +28,17 @@ function(hipcheck_add_layer name)
   target_link_libraries(${name} PRIVATE hipcheck_warnings PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
+# Sets `result` to the folders that hold these headers.
+function(hipcheck_find_headers result)
+  foreach(header IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER HIPCHECK_${header} folder)
+    find_path(${folder} ${header} REQUIRED)
+    list(APPEND folders ${${folder}})
+  endforeach()
+  set(${result} ${folders} PARENT_SCOPE)
+endfunction()
+
+add_subdirectory(base)
 add_subdirectory(report)
 add_subdirectory(validators)
 add_subdirectory(intercept)

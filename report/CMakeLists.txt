@@ -1,15 +1,11 @@
-# Only their headers are used. libdw is loaded at run time, and spdlog and fmt are compiled in.
-foreach(header elfutils/libdw.h fmt/core.h spdlog/logger.h)
-  string(MAKE_C_IDENTIFIER HIPCHECK_${header} folder)
-  find_path(${folder} ${header} REQUIRED)
-  list(APPEND header_folders ${${folder}})
-endforeach()
+# libdw is loaded at run time.
+hipcheck_find_headers(header_folders elfutils/libdw.h)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  support/*.cpp rules/*.cpp options/*.cpp findings/*.cpp log/*.cpp live/*.cpp symbols/*.cpp)
+  rules/*.cpp options/*.cpp findings/*.cpp log/*.cpp live/*.cpp symbols/*.cpp)
 hipcheck_add_layer(hipcheck_report ${sources})
 target_include_directories(hipcheck_report SYSTEM PUBLIC ${header_folders})
-target_compile_definitions(hipcheck_report PRIVATE SPDLOG_FMT_EXTERNAL=1 SPDLOG_NO_TLS)
+target_link_libraries(hipcheck_report PUBLIC hipcheck_base)
 
 # What only the command needs.
 find_package(CLI11 REQUIRED)

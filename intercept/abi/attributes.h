@@ -1,5 +1,5 @@
 #pragma once
-#include "validators/call/runtime_queries.h"
+#include "validators/context/runtime_queries.h"
 
 namespace hipcheck {
 

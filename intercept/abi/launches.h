@@ -3,7 +3,7 @@
 #include <array>
 
 #include "intercept/abi/basics.h"
-#include "validators/kernels/launch_shape.h"
+#include "validators/code/launch.h"
 
 namespace hipcheck::hip {
 

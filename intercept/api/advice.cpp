@@ -3,11 +3,11 @@
 
 #include "intercept/call/export.h"
 #include "intercept/decode/lists.h"
-#include "intercept/deep/disguise.h"
-#include "validators/deep/guards.h"
-#include "validators/memory/place.h"
-#include "validators/registry/block_text.h"
-#include "validators/transfer/submission.h"
+#include "intercept/decode/redzone_disguise.h"
+#include "validators/checks/memory/pointers.h"
+#include "validators/checks/races/races.h"
+#include "validators/context/block_findings.h"
+#include "validators/deep/guarded_blocks.h"
 
 namespace hipcheck {
 namespace {
@@ -21,44 +21,44 @@ void check_if_tracked(Call& call, Address address, uint64_t count) {
     check_range(call, "dev_ptr", address, "count", count);
 }
 
-void blame_range(Call& call, Address address, uint64_t count) {
-  call.blame(count == 0, "count", count, "must be positive");
+void explain_bad_range(Call& call, Address address, uint64_t count) {
+  call.report_if_refused(count == 0, "count", count, "must be positive");
   if (!call.needs_explaining()) return;
-  const Place place = check_range(call, "dev_ptr", address, "count", count);
-  require_hip_memory(call, place, "dev_ptr", address);
-  if (!place.block || place.block->kind == BlockKind::kManaged) return;
-  call.report(Rule::kInvalidValue, Severity::kWarning, [&](Finding& finding) {
-    finding.message = "dev_ptr is not managed memory, so the call had no effect";
-    finding.details.push_back({"dev_ptr", locate(address, *place.block)});
-    add_provenance(finding, *place.block);
-  });
+  const Pointee pointee = check_range(call, "dev_ptr", address, "count", count);
+  require_hip_memory(call, pointee, "dev_ptr", address);
+  if (!pointee.block || pointee.block->kind == BlockKind::kManaged) return;
+  report_on_block(call, Rule::kInvalidValue, Severity::kWarning,
+                  {"dev_ptr", address, pointee.block}, [&](Finding& finding) {
+                    finding.message = "dev_ptr is not managed memory, so the call had no effect";
+                  });
 }
 
-void blame_advice(Call& call, int advice) {
-  call.blame(advice < 1 || (advice > hip::kLastAdvice && advice / 2 != hip::kFirstAmdAdvice / 2),
-             "advice", advice, "is no hipMemoryAdvise");
+void explain_bad_advice(Call& call, int advice) {
+  call.report_if_refused(
+      advice < 1 || (advice > hip::kLastAdvice && advice / 2 != hip::kFirstAmdAdvice / 2), "advice",
+      advice, "is no hipMemoryAdvise");
 }
 
-void blame_processor(Call& call, int device) {
-  if (device != hip::kCpuDeviceId) call.blame_device(device, "device");
+void explain_bad_processor(Call& call, int device) {
+  if (device != hip::kCpuDeviceId) call.report_device_if_refused(device, "device");
 }
 
 void advise(Call& call, Address address, uint64_t count, int advice, int device) {
   check_if_tracked(call, address, count);
   if (call.forward()) return;
-  blame_advice(call, advice);
-  if (call.status() == hip::kErrorInvalidDevice) blame_processor(call, device);
-  blame_range(call, address, count);
-  blame_processor(call, device);
+  explain_bad_advice(call, advice);
+  if (call.status() == hip::kErrorInvalidDevice) explain_bad_processor(call, device);
+  explain_bad_range(call, address, count);
+  explain_bad_processor(call, device);
 }
 
 void advise_location(Call& call, Address address, uint64_t count, int advice,
                      hip::MemLocation location) {
   check_if_tracked(call, address, count);
   if (call.forward()) return;
-  blame_advice(call, advice);
-  blame_range(call, address, count);
-  blame_location(call, location);
+  explain_bad_advice(call, advice);
+  explain_bad_range(call, address, count);
+  explain_bad_location(call, location);
 }
 
 // Migration touches no data, but takes its place in the stream.
@@ -72,17 +72,17 @@ bool forward_on(Call& call, Handle handle) {
 void prefetch(Call& call, Address address, uint64_t count, int device, Handle stream) {
   check_if_tracked(call, address, count);
   if (forward_on(call, stream)) return;
-  blame_processor(call, device);
-  blame_range(call, address, count);
+  explain_bad_processor(call, device);
+  explain_bad_range(call, address, count);
 }
 
 void prefetch_to_location(Call& call, Address address, uint64_t count, hip::MemLocation location,
                           unsigned flags, Handle stream) {
   check_if_tracked(call, address, count);
   if (forward_on(call, stream)) return;
-  call.blame(flags != 0, "flags", flags, "must be 0");
-  blame_location(call, location);
-  blame_range(call, address, count);
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
+  explain_bad_location(call, location);
+  explain_bad_range(call, address, count);
 }
 
 void discard_batch(Call& call, const Address* address_list, const uint64_t* size_list,
@@ -91,9 +91,9 @@ void discard_batch(Call& call, const Address* address_list, const uint64_t* size
   const auto sizes = read_list(call, size_list, addresses.size(), "sizes");
   for (size_t i = 0; i < sizes.size(); ++i) check_if_tracked(call, addresses[i], sizes[i]);
   if (forward_on(call, stream)) return;
-  call.blame(count == 0, "count", count, "must be positive");
-  call.blame(flags != 0, "flags", flags, "must be 0");
-  for (size_t i = 0; i < sizes.size(); ++i) blame_range(call, addresses[i], sizes[i]);
+  call.report_if_refused(count == 0, "count", count, "must be positive");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
+  for (size_t i = 0; i < sizes.size(); ++i) explain_bad_range(call, addresses[i], sizes[i]);
 }
 
 void prefetch_batch(Call& call, const Address* addresses, const uint64_t* sizes, uint64_t count,
@@ -102,9 +102,9 @@ void prefetch_batch(Call& call, const Address* addresses, const uint64_t* sizes,
   const auto locations = read_list(call, location_list, location_count, "prefetchLocs");
   read_list(call, starts, locations.size(), "prefetchLocIdxs");
   discard_batch(call, addresses, sizes, count, flags, stream);
-  call.blame(location_count == 0 || location_count > count, "numPrefetchLocs", location_count,
-             "is not between 1 and count");
-  for (const hip::MemLocation& location : locations) blame_location(call, location);
+  call.report_if_refused(location_count == 0 || location_count > count, "numPrefetchLocs",
+                         location_count, "is not between 1 and count");
+  for (const hip::MemLocation& location : locations) explain_bad_location(call, location);
 }
 
 // A length of 0 means the whole allocation.
@@ -112,23 +112,24 @@ void attach(Call& call, Handle stream, Address address, uint64_t length, unsigne
   check_if_tracked(call, address, std::max<uint64_t>(length, 1));
   call.stream(stream);
   if (call.forward()) return;
-  call.blame(
+  call.report_if_refused(
       flags != hip::kAttachGlobal && flags != hip::kAttachHost && flags != hip::kAttachSingle,
-      "flags", flags, "is not one of the hipMemAttach flags");
-  call.blame(flags == hip::kAttachSingle && stream == 0, "flags", flags,
-             "is hipMemAttachSingle, which needs a stream other than the null stream");
-  blame_range(call, address, std::max<uint64_t>(length, 1));
-  call.blame(length != 0, "length", length, "is neither 0 nor the size of the allocation");
+      "flags", as_bits(flags), "is not one of the hipMemAttach flags");
+  call.report_if_refused(flags == hip::kAttachSingle && stream == 0, "flags", as_bits(flags),
+                         "is hipMemAttachSingle, which needs a stream other than the null stream");
+  explain_bad_range(call, address, std::max<uint64_t>(length, 1));
+  call.report_if_refused(length != 0, "length", length,
+                         "is neither 0 nor the size of the allocation");
 }
 
-void blame_range_query(Call& call, int attribute, uint64_t data_size) {
-  call.blame(attribute < 1 || (attribute > hip::kLastRangeAttribute &&
-                               attribute != hip::kFirstAmdRangeAttribute),
-             "attribute", attribute, "is no hipMemRangeAttribute");
-  call.blame(data_size == 0 || data_size % 4 != 0, "data_size", data_size,
-             "is not a positive multiple of 4");
-  call.blame(data_size != 4 && attribute != hip::kRangeAttributeAccessedBy, "data_size", data_size,
-             "must be 4 for this attribute");
+void explain_bad_range_query(Call& call, int attribute, uint64_t data_size) {
+  call.report_if_refused(attribute < 1 || (attribute > hip::kLastRangeAttribute &&
+                                           attribute != hip::kFirstAmdRangeAttribute),
+                         "attribute", attribute, "is no hipMemRangeAttribute");
+  call.report_if_refused(data_size == 0 || data_size % 4 != 0, "data_size", data_size,
+                         "is not a positive multiple of 4");
+  call.report_if_refused(data_size != 4 && attribute != hip::kRangeAttributeAccessedBy, "data_size",
+                         data_size, "must be 4 for this attribute");
 }
 
 // Of memory that is not managed, failure is the answer.
@@ -137,17 +138,17 @@ bool ask_about_range(Call& call, Address address, uint64_t count) {
   if (block && block->is_live() && block->kind == BlockKind::kManaged) {
     check_if_tracked(call, address, count);
   } else {
-    call.is_probe();
+    call.mark_as_probe();
   }
   call.forward();
-  call.blame(count == 0, "count", count, "must be positive");
+  call.report_if_refused(count == 0, "count", count, "must be positive");
   return call.status() == hip::kSuccess;
 }
 
 void get_range_attribute(Call& call, void* data, uint64_t data_size, int attribute, Address address,
                          uint64_t count) {
   call.require_pointer(data, "data");
-  if (!ask_about_range(call, address, count)) blame_range_query(call, attribute, data_size);
+  if (!ask_about_range(call, address, count)) explain_bad_range_query(call, attribute, data_size);
 }
 
 void require_results(Call& call, void* const* results, uint64_t count) {
@@ -163,13 +164,14 @@ void get_range_attributes(Call& call, void* const* data, const uint64_t* size_li
   const auto sizes = read_list(call, size_list, attribute_count, "data_sizes");
   const auto attributes = read_list(call, attribute_list, sizes.size(), "attributes");
   if (ask_about_range(call, address, count)) return;
-  call.blame(attribute_count == 0, "num_attributes", 0, "must be positive");
-  for (size_t i = 0; i < attributes.size(); ++i) blame_range_query(call, attributes[i], sizes[i]);
+  call.report_if_refused(attribute_count == 0, "num_attributes", 0, "must be positive");
+  for (size_t i = 0; i < attributes.size(); ++i)
+    explain_bad_range_query(call, attributes[i], sizes[i]);
 }
 
 void expect_answer(Call& call, const void* result) {
   call.require_pointer(result, "the result pointer");
-  call.is_probe();
+  call.mark_as_probe();
 }
 
 void probe_pointer(Call& call, void* result, Address address) {
@@ -191,8 +193,8 @@ void probe_attribute(Call& call, void* result, int attribute, Address address) {
   if (call.forward_with(result, attribute, address_to_query(address))) {
     correct_attribute(attribute, result, address);
   }
-  call.blame(attribute < 1, "attribute", attribute, "is no hipPointer_attribute");
-  call.is_probe();
+  call.report_if_refused(attribute < 1, "attribute", attribute, "is no hipPointer_attribute");
+  call.mark_as_probe();
 }
 
 void probe_attributes(Call& call, unsigned count, const int* attribute_list, void* const* data,
@@ -203,8 +205,8 @@ void probe_attributes(Call& call, unsigned count, const int* attribute_list, voi
     for (size_t i = 0; i < attributes.size(); ++i)
       correct_attribute(attributes[i], data[i], address);
   }
-  call.blame(count == 0 && address != 0, "numAttributes", 0, "must be positive");
-  call.is_probe();
+  call.report_if_refused(count == 0 && address != 0, "numAttributes", 0, "must be positive");
+  call.mark_as_probe();
 }
 
 void probe_size(Call& call, Address address, uint64_t* size) {
@@ -214,18 +216,19 @@ void probe_size(Call& call, Address address, uint64_t* size) {
 
 // CUDA makes both results optional. HIP 5 and 6 write through them.
 void probe_range(Call& call, Address* base, uint64_t* size, Address address) {
-  if (call.runtime.version() < 700) {
+  if (!call.runtime.has(HipChange::kAddressRangeResultsAreOptional)) {
     call.require_pointer(base, "pbase");
     call.require_pointer(size, "psize");
   }
-  call.is_probe();
+  call.mark_as_probe();
   if (call.forward_with(base, size, address_to_query(address))) correct_range(address, base, size);
 }
 
 void get_free_memory(Call& call, uint64_t* free, void* total) {
-  if (call.forward() && free && options().deep) *free += guards().quarantined_bytes(call.device());
-  call.blame_null(free, "free");
-  call.blame_null(total, "total");
+  if (call.forward() && free && options().deep)
+    *free += guarded_blocks().quarantined_bytes(call.device());
+  call.report_null_if_refused(free, "free");
+  call.report_null_if_refused(total, "total");
 }
 
 void set_pointer_attribute(Call& call, const unsigned char* value, int attribute, Address address) {
@@ -235,11 +238,11 @@ void set_pointer_attribute(Call& call, const unsigned char* value, int attribute
   if (call.forward() && is_sync && value && *value != 0 && block && block->is_live()) {
     block->flags |= kSynchronous;
   }
-  call.blame(!is_sync, "attribute", attribute, "cannot be set");
+  call.report_if_refused(!is_sync, "attribute", attribute, "cannot be set");
   if (!call.needs_explaining()) return;
   // Libraries set this on whatever they are given, so only memory that is gone is a fault.
   check_if_tracked(call, address, 1);
-  call.is_probe();
+  call.mark_as_probe();
 }
 
 }  // namespace

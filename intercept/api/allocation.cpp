@@ -1,12 +1,13 @@
-#include "intercept/abi/memory_objects.h"
 #include "intercept/call/export.h"
-#include "intercept/deep/guarded_memory.h"
+#include "intercept/decode/guarded_memory.h"
+#include "validators/checks/handles/handles.h"
+#include "validators/checks/memory/release.h"
+#include "validators/checks/races/races.h"
+#include "validators/deep/guarded_blocks.h"
 #include "validators/graphs/capture.h"
 #include "validators/graphs/graph_memory.h"
-#include "validators/memory/place.h"
-#include "validators/memory/registration.h"
-#include "validators/memory/release.h"
-#include "validators/registry/handles.h"
+#include "validators/submit/registration.h"
+#include "validators/submit/releases.h"
 
 namespace hipcheck {
 namespace {
@@ -16,25 +17,26 @@ constexpr const char* kNegative = "is negative, or overflowed";
 bool is_negative(uint64_t size) { return static_cast<int64_t>(size) < 0; }
 
 Block record_block(Call& call, const NewBlock& block) {
-  call.note(CallRecord::Shape::kAllocate, block.base, 0, block.size);
+  call.log_arguments(CallRecord::Shape::kAllocate, block.base, 0, block.size);
   return block.base && block.size ? registry().add(call.thread, call.origin, block) : Block();
 }
 
 // Asking for too much is a way to find out how much there is, so this is only a warning.
-void blame_size(Call& call, const char* name, uint64_t size) {
-  call.blame(is_negative(size), name, size, kNegative, Rule::kSizeOverflow, Severity::kWarning);
+void explain_bad_size(Call& call, const char* name, uint64_t size) {
+  call.report_if_refused(is_negative(size), name, size, kNegative, Rule::kSizeOverflow,
+                         Severity::kWarning);
 }
 
 // Returns whether there is a result to read.
 bool forward_allocation(Call& call, const void* result, uint64_t size) {
-  call.note(CallRecord::Shape::kAllocate, 0, 0, size);
+  call.log_arguments(CallRecord::Shape::kAllocate, 0, 0, size);
   call.require_pointer(result, "ptr");
   return call.forward() && result;
 }
 
 Block allocate(Call& call, const Address* result, NewBlock block) {
   if (!forward_allocation(call, result, block.size)) {
-    blame_size(call, "size", block.size);
+    explain_bad_size(call, "size", block.size);
     return {};
   }
   block.base = *result;
@@ -74,8 +76,9 @@ void allocate_with_flags(Call& call, Address* result, uint64_t size, unsigned fl
                        .flags = static_cast<uint16_t>(flags ? kFineGrained : 0)};
   if (guards_allocations() && flags != kSignalMemory && guard(call, result, block, flags)) return;
   allocate(call, result, block);
-  call.blame(flags == kSignalMemory && size != 8, "sizeBytes", size, "must be 8 for signal memory");
-  call.blame(flags != 0, "flags", flags, "is not a kind of device memory");
+  call.report_if_refused(flags == kSignalMemory && size != 8, "sizeBytes", size,
+                         "must be 8 for signal memory");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "is not a kind of device memory");
 }
 
 void allocate_rows(Call& call, const Address* result, const uint64_t* pitch, hip::Extent extent) {
@@ -83,9 +86,9 @@ void allocate_rows(Call& call, const Address* result, const uint64_t* pitch, hip
   const auto rows = multiply_add(extent.height, extent.depth);
   const auto least = rows ? multiply_add(extent.width, *rows) : std::nullopt;
   if (!forward_allocation(call, result, least.value_or(0)) || !pitch) {
-    blame_size(call, "width", extent.width);
-    blame_size(call, "height", extent.height);
-    return blame_size(call, "depth", extent.depth);
+    explain_bad_size(call, "width", extent.width);
+    explain_bad_size(call, "height", extent.height);
+    return explain_bad_size(call, "depth", extent.depth);
   }
   if (least == 0) return;
   if (!least || !multiply_add(*pitch, *rows)) {
@@ -113,9 +116,9 @@ void allocate_pitched_elements(Call& call, Address* result, uint64_t* pitch, uin
   const hip::Extent extent{width, height, 1};
   if (is_valid && guard_rows(call, result, pitch, extent)) return;
   allocate_rows(call, result, pitch, extent);
-  call.blame(width == 0, "widthInBytes", width, "must be positive");
-  call.blame(height == 0, "height", height, "must be positive");
-  call.blame(!is_valid, "elementSizeBytes", element, "is not 4, 8 or 16");
+  call.report_if_refused(width == 0, "widthInBytes", width, "must be positive");
+  call.report_if_refused(height == 0, "height", height, "must be positive");
+  call.report_if_refused(!is_valid, "elementSizeBytes", element, "is not 4, 8 or 16");
 }
 
 void allocate_3d(Call& call, hip::PitchedPtr* result, hip::Extent extent) {
@@ -133,25 +136,25 @@ void allocate_pinned(Call& call, Address* result, uint64_t size) {
 
 void allocate_pinned_with_flags(Call& call, Address* result, uint64_t size, unsigned flags) {
   allocate_pinned(call, result, size);
-  call.blame(flags != 0, "flags", flags, "is no valid combination");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "is no valid combination");
 }
 
 void allocate_managed(Call& call, Address* result, uint64_t size, unsigned flags) {
   allocate(call, result, {.kind = BlockKind::kManaged, .size = size, .device = call.device()});
-  call.blame(size == 0, "size", size, "must be positive");
-  call.blame(flags != 1 && flags != 2, "flags", flags,
-             "is neither hipMemAttachGlobal nor hipMemAttachHost");
+  call.report_if_refused(size == 0, "size", size, "must be positive");
+  call.report_if_refused(flags != 1 && flags != 2, "flags", as_bits(flags),
+                         "is neither hipMemAttachGlobal nor hipMemAttachHost");
 }
 
-void enqueue_on_whole(Call& call, Stream& stream, Block block, Use use) {
-  const Touch touch{block, {block->base, block->size}, use, "dev_ptr"};
-  enqueue_work(call, stream, {&touch, 1});
+void enqueue_on_whole(Call& call, Stream& stream, Block block, AccessKind use) {
+  const Access access{block, {block->base, block->size}, use, "dev_ptr"};
+  enqueue_work(call, stream, {&access, 1});
 }
 
 void capture_allocation(Call& call, const Address* result, NewBlock block, Stream& stream) {
   const CapturedCall captured =
       capture_call(call, stream, [&] { return forward_allocation(call, result, block.size); });
-  if (!captured.succeeded) return blame_size(call, "size", block.size);
+  if (!captured.succeeded) return explain_bad_size(call, "size", block.size);
   block.base = *result;
   if (captured.ran_at_once()) {
     record_block(call, block);
@@ -172,7 +175,7 @@ void allocate_on_stream(Call& call, const Address* result, uint64_t size, Handle
     return capture_allocation(call, result, wanted, *stream);
   }
   const Block block = allocate(call, result, wanted);
-  if (block && stream) enqueue_on_whole(call, *stream, block, Use::kAllocate);
+  if (block && stream) enqueue_on_whole(call, *stream, block, AccessKind::kAllocate);
 }
 
 void allocate_async(Call& call, Address* result, uint64_t size, Handle stream) {
@@ -191,7 +194,8 @@ bool is_from_pool(Block block) {
 // A free waits for the device that owns the memory.
 void free_and_wait(Call& call, Block block, Address pointer, const char* name, Wait wait) {
   const int device = block ? block->device : call.device();
-  if (block && is_from_pool(block) && call.runtime.version() >= 700) wait = Wait::kNone;
+  if (block && is_from_pool(block) && call.runtime.has(HipChange::kFreeOfPoolMemoryDoesNotWait))
+    wait = Wait::kNone;
   const auto forward = [&] {
     return block && block->has(kGuarded) ? free_guarded(call, block) : call.forward();
   };
@@ -201,7 +205,7 @@ void free_and_wait(Call& call, Block block, Address pointer, const char* name, W
 }
 
 void free_by(Call& call, Releaser releaser, Address pointer) {
-  call.note(CallRecord::Shape::kRelease, pointer);
+  call.log_arguments(CallRecord::Shape::kRelease, pointer);
   free_and_wait(call, check_release(call, releaser, pointer, "ptr"), pointer, "ptr",
                 Wait::kPromised);
 }
@@ -220,10 +224,10 @@ void capture_free(Call& call, Address pointer, Stream& stream) {
 }
 
 void free_async(Call& call, Address pointer, Handle handle) {
-  call.note(CallRecord::Shape::kRelease, pointer);
+  call.log_arguments(CallRecord::Shape::kRelease, pointer);
   Stream* stream = call.stream(handle);
   // Legal from 7.0, and harmless before.
-  if (pointer == 0) return call.is_probe();
+  if (pointer == 0) return call.mark_as_probe();
   if (stream && stream->is_capturing()) [[unlikely]] {
     return capture_free(call, pointer, *stream);
   }
@@ -233,30 +237,30 @@ void free_async(Call& call, Address pointer, Handle handle) {
     if (block && stream) ordering().host_waited(*stream, Wait::kPromised);
     return free_and_wait(call, block, pointer, "dev_ptr", Wait::kIncidental);
   }
-  if (stream) enqueue_on_whole(call, *stream, block, Use::kFree);
+  if (stream) enqueue_on_whole(call, *stream, block, AccessKind::kFree);
   release_around(call, block, "dev_ptr", call.forwarder());
 }
 
 void register_host(Call& call, Address pointer, uint64_t size, unsigned flags) {
   constexpr unsigned kKnownFlags = 0x8000000f;
-  call.note(CallRecord::Shape::kAllocate, pointer, 0, size);
+  call.log_arguments(CallRecord::Shape::kAllocate, pointer, 0, size);
   register_host_memory(call, pointer, size, call.forwarder());
-  call.blame(size == 0, "sizeBytes", size, "must be positive");
-  call.blame((flags & ~kKnownFlags) != 0, "flags", flags, "has unknown bits");
+  call.report_if_refused(size == 0, "sizeBytes", size, "must be positive");
+  call.report_if_refused((flags & ~kKnownFlags) != 0, "flags", as_bits(flags), "has unknown bits");
 }
 
 void unregister_host(Call& call, Address pointer) {
-  call.note(CallRecord::Shape::kRelease, pointer);
+  call.log_arguments(CallRecord::Shape::kRelease, pointer);
   unregister_host_memory(call, pointer, call.forwarder());
-  call.blame_null(reinterpret_cast<void*>(pointer), "hostPtr");
+  call.report_null_if_refused(reinterpret_cast<void*>(pointer), "hostPtr");
 }
 
 // Programs also use this to ask whether memory is pinned.
 void get_device_pointer(Call& call, Address* result, Address host, unsigned flags) {
   call.require_pointer(result, "devPtr");
   if (call.forward() && result) add_device_alias(call, host, *result);
-  call.blame(flags != 0, "flags", flags, "must be 0");
-  call.is_probe();
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
+  call.mark_as_probe();
 }
 
 }  // namespace

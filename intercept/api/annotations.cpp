@@ -1,11 +1,11 @@
 // The other end of hipcheck/hipcheck.h.
 #include "intercept/call/export.h"
 #include "intercept/include/hipcheck/hipcheck.h"
-#include "intercept/process/search_aids.h"
+#include "intercept/runtime/search_aids.h"
 #include "report/live/run.h"
-#include "validators/annotations/pools.h"
-#include "validators/annotations/read_only.h"
-#include "validators/memory/leaks.h"
+#include "validators/checks/leaks/leaks.h"
+#include "validators/checks/memory/pools.h"
+#include "validators/registry/read_only.h"
 
 namespace hipcheck {
 namespace {
@@ -30,11 +30,11 @@ size_t annotate(Call& call, int request, Address address, uint64_t bytes, const 
       destroy_pool(call, address);
       break;
     case HIPCHECK_REQUEST_POOL_ALLOC:
-      call.note(CallRecord::Shape::kAllocate, address, 0, bytes);
+      call.log_arguments(CallRecord::Shape::kAllocate, address, 0, bytes);
       allocate_from_pool(call, address, bytes);
       break;
     case HIPCHECK_REQUEST_POOL_FREE:
-      call.note(CallRecord::Shape::kRelease, address);
+      call.log_arguments(CallRecord::Shape::kRelease, address);
       free_to_pool(call, address);
       break;
     case HIPCHECK_REQUEST_CHECK_LEAKS: {

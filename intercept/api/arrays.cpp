@@ -2,7 +2,7 @@
 
 #include "intercept/call/export.h"
 #include "intercept/decode/objects.h"
-#include "validators/arrays/array_shape.h"
+#include "validators/checks/arrays/array_shape.h"
 
 namespace hipcheck {
 namespace {
@@ -72,7 +72,7 @@ void get_mipmap_requirements(Call& call, void* result, Handle array, int device)
   call.require_pointer(result, "memoryRequirements");
   require_handle(call, BlockKind::kMipmappedArray, array, "mipmap");
   call.forward();
-  call.blame_device(device, "device");
+  call.report_device_if_refused(device, "device");
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ template <Blocking blocking>
 void copy_on(Call& call, Address dst, Address src, uint64_t bytes, hip::CopyKind kind,
              Handle stream) {
   submit(call, copy_1d(dst, src, bytes, kind), stream, blocking);
-  blame_kind(call, kind);
+  explain_bad_kind(call, kind);
 }
 
 void copy(Call& call, Address dst, Address src, uint64_t bytes, hip::CopyKind kind) {
@@ -25,21 +25,21 @@ void copy_typed_async(Call& call, Address dst, Address src, uint64_t bytes, Hand
   copy_on<Blocking::kAsync>(call, dst, src, bytes, kind, stream);
 }
 
-void blame_devices(Call& call, int dst_device, int src_device) {
-  call.blame_device(dst_device, "dstDeviceId");
-  call.blame_device(src_device, "srcDeviceId");
+void explain_bad_devices(Call& call, int dst_device, int src_device) {
+  call.report_device_if_refused(dst_device, "dstDeviceId");
+  call.report_device_if_refused(src_device, "srcDeviceId");
 }
 
 void copy_peer(Call& call, Address dst, int dst_device, Address src, int src_device,
                uint64_t bytes) {
   copy_on<Blocking::kPeer>(call, dst, src, bytes, hip::kDeviceToDevice, 0);
-  blame_devices(call, dst_device, src_device);
+  explain_bad_devices(call, dst_device, src_device);
 }
 
 void copy_peer_async(Call& call, Address dst, int dst_device, Address src, int src_device,
                      uint64_t bytes, Handle stream) {
   copy_typed_async<hip::kDeviceToDevice>(call, dst, src, bytes, stream);
-  blame_devices(call, dst_device, src_device);
+  explain_bad_devices(call, dst_device, src_device);
 }
 
 }  // namespace

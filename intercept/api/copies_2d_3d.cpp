@@ -1,5 +1,6 @@
 #include <type_traits>
 
+#include "base/files.h"
 #include "intercept/call/export.h"
 #include "intercept/decode/transfers.h"
 
@@ -20,14 +21,14 @@ Transfer rectangle(Address dst, uint64_t dpitch, Address src, uint64_t spitch, E
 void copy_2d(Call& call, Address dst, uint64_t dpitch, Address src, uint64_t spitch, uint64_t width,
              uint64_t height, hip::CopyKind kind) {
   submit(call, rectangle(dst, dpitch, src, spitch, {width, height}, kind), 0, Blocking::kSync);
-  blame_kind(call, kind);
+  explain_bad_kind(call, kind);
 }
 
 void copy_2d_async(Call& call, Address dst, uint64_t dpitch, Address src, uint64_t spitch,
                    uint64_t width, uint64_t height, hip::CopyKind kind, Handle stream) {
   submit(call, rectangle(dst, dpitch, src, spitch, {width, height}, kind), stream,
          Blocking::kAsync);
-  blame_kind(call, kind);
+  explain_bad_kind(call, kind);
 }
 
 template <class Descriptor>
@@ -35,7 +36,7 @@ void submit_described(Call& call, const Descriptor* copy, Handle stream, Blockin
   const auto transfer = decode(call, copy);
   if (!transfer) return;
   submit(call, *transfer, stream, blocking);
-  if constexpr (std::is_same_v<Descriptor, hip::Memcpy3DParms>) blame_descriptor(call, *copy);
+  if constexpr (std::is_same_v<Descriptor, hip::Memcpy3DParms>) explain_bad_descriptor(call, *copy);
 }
 
 template <class Descriptor>

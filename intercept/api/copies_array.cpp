@@ -1,6 +1,6 @@
 #include "intercept/call/export.h"
 #include "intercept/decode/transfers.h"
-#include "validators/arrays/array_region.h"
+#include "validators/checks/arrays/array_region.h"
 
 namespace hipcheck {
 namespace {
@@ -16,13 +16,13 @@ Endpoint in_array(const EndpointNames& names, Handle array, uint64_t x, uint64_t
 void copy_rectangle(Call& call, const Endpoint& dst, const Endpoint& src, Extent extent,
                     hip::CopyKind kind, Handle stream, Blocking blocking) {
   submit(call, {dst, src, &kRectangle, extent}, stream, blocking);
-  blame_kind(call, kind);
+  explain_bad_kind(call, kind);
   for (const Endpoint* end : {&dst, &src}) {
-    call.blame(!end->is_array && end->layout.pitch == 0, end->names->pitch, 0, "must be positive",
-               Rule::kPitchBelowWidth);
+    call.report_if_refused(!end->is_array && end->layout.pitch == 0, end->names->pitch, 0,
+                           "must be positive", Rule::kPitchBelowWidth);
   }
-  call.blame(extent.width == 0, "width", 0, "must be positive");
-  call.blame(extent.height == 0, "height", 0, "must be positive");
+  call.report_if_refused(extent.width == 0, "width", 0, "must be positive");
+  call.report_if_refused(extent.height == 0, "height", 0, "must be positive");
 }
 
 template <Blocking blocking>
@@ -67,7 +67,7 @@ void copy_counted(Call& call, const Endpoint& dst, const Endpoint& src, uint64_t
   } else if (call.forward()) {
     ordering().host_waited(*call.stream(0), Wait::kPromised);
   }
-  blame_kind(call, kind);
+  explain_bad_kind(call, kind);
 }
 
 void copy_to_array(Call& call, Handle dst, uint64_t x, uint64_t y, Address src, uint64_t count,
@@ -86,7 +86,7 @@ void copy_from_array(Call& call, Address dst, Handle src, uint64_t x, uint64_t y
 void copy_row(Call& call, const Endpoint& dst, const Endpoint& src, uint64_t bytes, Handle stream,
               Blocking blocking) {
   submit(call, {dst, src, &kByteCount, {bytes}}, stream, blocking);
-  call.blame(bytes == 0, kByteCount.width, 0, "must be positive");
+  call.report_if_refused(bytes == 0, kByteCount.width, 0, "must be positive");
 }
 
 template <Side side, Blocking blocking>

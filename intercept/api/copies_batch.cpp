@@ -7,7 +7,8 @@
 #include "intercept/call/export.h"
 #include "intercept/decode/lists.h"
 #include "intercept/decode/transfers.h"
-#include "validators/arrays/array_shape.h"
+#include "validators/checks/arrays/array_shape.h"
+#include "validators/checks/races/races.h"
 
 namespace hipcheck {
 namespace {
@@ -38,12 +39,12 @@ class Batch {
            hip::SrcAccessOrder order) {
     Item& item = items_.emplace_back(call_, transfer, dst, src);
     if (!stream_) return;
-    item.touches = item.checked.touches();
+    item.accesses = item.checked.accesses();
     // A source that is not read in stream order can race with nothing that hipcheck can see.
-    if (order > hip::SrcAccessOrder::kStream && !item.touches.empty() &&
-        item.touches.back().use == Use::kRead) {
-      item.touches = item.touches.first(item.touches.size() - 1);
-      item.epoch = enqueue_work(call_, *stream_, item.touches);
+    if (order > hip::SrcAccessOrder::kStream && !item.accesses.empty() &&
+        item.accesses.back().use == AccessKind::kRead) {
+      item.accesses = item.accesses.first(item.accesses.size() - 1);
+      item.epoch = enqueue_work(call_, *stream_, item.accesses);
     } else {
       item.epoch = enqueue_transfer(call_, item.checked, *stream_);
     }
@@ -55,10 +56,11 @@ class Batch {
       if (succeeded && stream_) {
         complete_transfer(call_, item.transfer, item.checked, *stream_, Blocking::kAsync);
       } else if (stream_) {
-        retract_work(item.touches, item.epoch);
+        retract_work(item.accesses, item.epoch);
       }
       if (call_.needs_explaining()) explain_refused_transfer(call_, item.transfer);
-      call_.blame(item.transfer.extent.empty(), item.transfer.names->width, 0, "must be positive");
+      call_.report_if_refused(item.transfer.extent.empty(), item.transfer.names->width, 0,
+                              "must be positive");
     }
   }
 
@@ -85,7 +87,7 @@ class Batch {
     EndpointNames dst_names, src_names;
     Transfer transfer;
     CheckedTransfer checked;
-    std::span<const Touch> touches;
+    std::span<const Access> accesses;
     Epoch epoch{};
   };
 
@@ -114,8 +116,8 @@ void copy_batch(Call& call, const Address* dst_list, const Address* src_list,
               {"srcs", i, ""}, current.order);
   }
   batch.forward();
-  call.blame(count == 0, "count", count, "must be positive");
-  call.blame_null(failed_index, "failIdx");
+  call.report_if_refused(count == 0, "count", count, "must be positive");
+  call.report_null_if_refused(failed_index, "failIdx");
 }
 
 void copy_with_attributes(Call& call, Address dst, Address src, uint64_t size,
@@ -127,7 +129,7 @@ void copy_with_attributes(Call& call, Address dst, Address src, uint64_t size,
               attributes.order);
   }
   batch.forward();
-  call.blame_null(given, "attr");
+  call.report_null_if_refused(given, "attr");
 }
 
 // The extent and the rows count the elements of an array if there is one, else bytes.
@@ -178,8 +180,8 @@ void copy_3d_batch(Call& call, uint64_t count, const hip::Memcpy3DBatchOp* list,
               {"opList", i, ".dst"}, {"opList", i, ".src"}, copy.order);
   }
   batch.forward();
-  call.blame(count == 0, "numOps", count, "must be positive");
-  call.blame(flags != 0, "flags", flags, "must be 0");
+  call.report_if_refused(count == 0, "numOps", count, "must be positive");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
 }
 
 void copy_3d_with_attributes(Call& call, const hip::Memcpy3DBatchOp* copy, uint64_t flags,
@@ -194,9 +196,9 @@ void copy_3d_peer_on(Call& call, const hip::Memcpy3DPeerParms* peers, Handle str
   const auto transfer = decode(call, &copy);
   if (!transfer) return;
   submit(call, *transfer, stream, blocking);
-  blame_descriptor(call, copy);
-  call.blame_device(peers->src_device, "srcDevice");
-  call.blame_device(peers->dst_device, "dstDevice");
+  explain_bad_descriptor(call, copy);
+  call.report_device_if_refused(peers->src_device, "srcDevice");
+  call.report_device_if_refused(peers->dst_device, "dstDevice");
 }
 
 void copy_3d_peer(Call& call, const hip::Memcpy3DPeerParms* peers) {

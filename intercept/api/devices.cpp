@@ -1,17 +1,18 @@
 #include "intercept/call/export.h"
-#include "intercept/deep/guarded_memory.h"
-#include "validators/kernels/peer_access.h"
-#include "validators/memory/release.h"
+#include "intercept/decode/guarded_memory.h"
+#include "validators/deep/guarded_blocks.h"
+#include "validators/registry/peer_access.h"
+#include "validators/submit/releases.h"
 
 namespace hipcheck {
 namespace {
 
-void initialise(Call& call, unsigned) { call.is_probe(); }
+void initialise(Call& call, unsigned) { call.mark_as_probe(); }
 
 void set_device(Call& call, int device) {
   if (call.forward()) call.thread.device = device;
   // Some programs count devices this way.
-  call.blame_device(device, "deviceId", Severity::kWarning);
+  call.report_device_if_refused(device, "deviceId", Severity::kWarning);
 }
 
 // These calls have up to three integer arguments, which are passed on as they are.
@@ -36,16 +37,16 @@ void enable_peer(Call& call, int peer, unsigned flags) {
   if (call.forward() || call.status() == hip::kErrorPeerAccessAlreadyEnabled) {
     per_process<PeerAccess>().set(call.device(), peer, true);
   }
-  call.blame(flags != 0, "flags", flags, "must be 0");
-  call.blame_device(peer, "peerDeviceId");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
+  call.report_device_if_refused(peer, "peerDeviceId");
   // Programs try every pair, without asking which are connected.
-  call.is_probe();
+  call.mark_as_probe();
 }
 
 void disable_peer(Call& call, int peer) {
   if (call.forward()) per_process<PeerAccess>().set(call.device(), peer, false);
-  call.blame_device(peer, "peerDeviceId");
-  call.is_probe();
+  call.report_device_if_refused(peer, "peerDeviceId");
+  call.mark_as_probe();
 }
 
 void reset_device(Call& call) {

@@ -1,8 +1,8 @@
 #include "intercept/call/export.h"
+#include "validators/checks/handles/handles.h"
 #include "validators/graphs/capture.h"
 #include "validators/graphs/node_work.h"
-#include "validators/memory/release.h"
-#include "validators/registry/handles.h"
+#include "validators/submit/releases.h"
 
 namespace hipcheck {
 namespace {
@@ -18,9 +18,9 @@ struct IpcEventHandle {
 void create_event_with_flags(Call& call, Handle* event, unsigned flags) {
   call.require_pointer(event, "event");
   if (call.forward() && event) add_event(call, *event, (flags & kInterprocess) != 0);
-  call.blame((flags & (kInterprocess | kDisableTiming)) == kInterprocess, "flags", flags,
-             "has hipEventInterprocess without hipEventDisableTiming");
-  call.blame(flags != 0, "flags", flags, "is no valid combination");
+  call.report_if_refused((flags & (kInterprocess | kDisableTiming)) == kInterprocess, "flags",
+                         as_bits(flags), "has hipEventInterprocess without hipEventDisableTiming");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "is no valid combination");
 }
 
 void create_event(Call& call, Handle* event) { create_event_with_flags(call, event, 0); }
@@ -31,7 +31,7 @@ void open_event(Call& call, Handle* event, IpcEventHandle) {
 }
 
 void destroy_event(Call& call, Handle handle) {
-  call.note(CallRecord::Shape::kRelease, handle);
+  call.log_arguments(CallRecord::Shape::kRelease, handle);
   release_around(call, check_destruction(call, BlockKind::kEvent, handle, "event"), "event",
                  call.forwarder());
 }
@@ -64,8 +64,11 @@ void make_stream_wait(Call& call, Handle stream_handle, Handle event_handle, uns
     if (any_capture_in_progress()) join_capture(call, *stream);
   }
   const unsigned last_flag =
-      call.needs_explaining() && call.runtime.version() >= 700 ? kWaitExternal : 0;
-  call.blame(flags > last_flag, "flags", flags, "is not a flag that this runtime knows");
+      call.needs_explaining() && call.runtime.has(HipChange::kStreamWaitTakesExternalFlag)
+          ? kWaitExternal
+          : 0;
+  call.report_if_refused(flags > last_flag, "flags", as_bits(flags),
+                         "is not a flag that this runtime knows");
 }
 
 void wait_on_host(Call& call, Handle handle) {

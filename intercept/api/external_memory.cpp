@@ -1,13 +1,13 @@
 // Memory that belongs to Vulkan, OpenGL or another API.
 #include <fmt/core.h>
 
+#include "base/words.h"
 #include "intercept/call/export.h"
 #include "intercept/decode/arrays.h"
 #include "intercept/decode/lists.h"
 #include "intercept/decode/objects.h"
-#include "report/support/words.h"
-#include "validators/arrays/array_shape.h"
-#include "validators/registry/block_text.h"
+#include "validators/checks/arrays/array_shape.h"
+#include "validators/context/block_findings.h"
 
 namespace hipcheck {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 // Buffers of one object may overlap, which blocks may not. Those are left for the runtime to judge.
 void add_buffer(Call& call, Address base, uint64_t size, Block owner) {
   if (base == 0 || size == 0 || !fits(base, size, INT64_MAX)) return;
-  call.note(CallRecord::Shape::kAllocate, base, 0, size);
+  call.log_arguments(CallRecord::Shape::kAllocate, base, 0, size);
   bool overlaps = false;
   for (Block other; (other = registry().find_live_in(base, size)); overlaps = true) {
     if (other->kind != BlockKind::kExternal) return;
@@ -42,10 +42,10 @@ void import_external(Call& call, Handle* result, const hip::ExternalMemoryHandle
   create_object(
       call, result, "extMem_out",
       {.kind = BlockKind::kExternalMemory, .size = memory->size, .device = call.device()});
-  call.blame(memory->size == 0, "size", 0, "must be positive");
-  call.blame(memory->flags > 1, "flags", memory->flags, "has unknown bits");
-  call.blame(call.status() == hip::kErrorInvalidValue, "type", memory->type,
-             "is no handle type that this runtime imports");
+  call.report_if_refused(memory->size == 0, "size", 0, "must be positive");
+  call.report_if_refused(memory->flags > 1, "flags", as_bits(memory->flags), "has unknown bits");
+  call.report_if_refused(call.status() == hip::kErrorInvalidValue, "type", memory->type,
+                         "is no handle type that this runtime imports");
 }
 
 void destroy_external(Call& call, Handle handle) {
@@ -70,7 +70,7 @@ void map_external_buffer(Call& call, Address* result, Handle handle,
   if (!call.require_pointer(part, "bufferDesc")) return;
   const Block memory = require_part(call, handle, part->offset, part->size);
   if (call.forward() && result && !call.error()) add_buffer(call, *result, part->size, memory);
-  call.blame(part->flags != 0, "flags", part->flags, "must be 0");
+  call.report_if_refused(part->flags != 0, "flags", as_bits(part->flags), "must be 0");
 }
 
 void map_external_mipmap(Call& call, Handle* result, Handle handle,
@@ -115,7 +115,7 @@ void hand_over_resources(Call& call, int count, const Handle* resources, Handle 
   }
   Stream* stream = call.stream(handle);
   if (call.forward() && stream && wait != Wait::kNone) ordering().host_waited(*stream, wait);
-  call.blame(count <= 0, "count", count, "must be positive");
+  call.report_if_refused(count <= 0, "count", count, "must be positive");
 }
 
 void get_resource_buffer(Call& call, Address* result, uint64_t* size, Handle handle) {

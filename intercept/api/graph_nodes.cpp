@@ -4,9 +4,9 @@
 
 #include "intercept/call/export.h"
 #include "intercept/decode/host_functions.h"
+#include "validators/checks/handles/handles.h"
 #include "validators/graphs/executable.h"
 #include "validators/graphs/graph_nodes.h"
-#include "validators/registry/handles.h"
 
 namespace hipcheck {
 namespace {
@@ -70,7 +70,7 @@ using AnyNode = Node<&NodeDecoder::any>;
 
 void get_host_node(Call& call, Handle, hip::HostNodeParams* params) {
   if (call.forward() && params) params->function = function_behind(params->function);
-  call.blame_null(params, "pNodeParams");
+  call.report_null_if_refused(params, "pNodeParams");
 }
 
 }  // namespace

@@ -1,15 +1,15 @@
 #include "intercept/call/export.h"
+#include "validators/checks/handles/handles.h"
 #include "validators/graphs/capture.h"
 #include "validators/graphs/executable.h"
 #include "validators/graphs/graph_nodes.h"
-#include "validators/memory/release.h"
-#include "validators/registry/handles.h"
+#include "validators/submit/releases.h"
 
 namespace hipcheck {
 namespace {
 
-void blame_null_handle(Call& call, Handle handle, const char* name) {
-  call.blame_null(reinterpret_cast<void*>(handle), name);
+void explain_null_handle(Call& call, Handle handle, const char* name) {
+  call.report_null_if_refused(reinterpret_cast<void*>(handle), name);
 }
 
 void begin_capture_on(Call& call, Handle handle, bool has_graph, unsigned mode) {
@@ -17,7 +17,7 @@ void begin_capture_on(Call& call, Handle handle, bool has_graph, unsigned mode) 
   Stream* stream = call.stream(handle);
   if (!stream) return;
   begin_capture(call, *stream, has_graph, call.forwarder());
-  call.blame(mode > kRelaxed, "mode", mode, "is no hipStreamCaptureMode");
+  call.report_if_refused(mode > kRelaxed, "mode", mode, "is no hipStreamCaptureMode");
 }
 
 void begin_new_graph(Call& call, Handle stream, unsigned mode) {
@@ -27,7 +27,7 @@ void begin_new_graph(Call& call, Handle stream, unsigned mode) {
 void begin_in_graph(Call& call, Handle stream, Handle graph, const Handle*, const void*, uint64_t,
                     unsigned mode) {
   begin_capture_on(call, stream, true, mode);
-  blame_null_handle(call, graph, "graph");
+  explain_null_handle(call, graph, "graph");
 }
 
 void end_capture_on(Call& call, Handle handle, Handle* graph) {
@@ -38,7 +38,7 @@ void end_capture_on(Call& call, Handle handle, Handle* graph) {
 void clone_graph(Call& call, Handle* clone, Handle original) {
   call.require_pointer(clone, "pGraphClone");
   if (call.forward() && clone) clone_nodes(call, original, *clone);
-  blame_null_handle(call, original, "originalGraph");
+  explain_null_handle(call, original, "originalGraph");
 }
 
 void destroy_graph(Call&, Handle graph) { forget_graph(graph); }
@@ -49,7 +49,7 @@ void remove_node(Call& call, Handle node) { destroy_node(node, call.forwarder())
 void instantiate(Call& call, Handle* executable, Handle graph, uint64_t, uint64_t, uint64_t) {
   call.require_pointer(executable, "pGraphExec");
   if (call.forward() && executable) add_executable(call, *executable, graph);
-  blame_null_handle(call, graph, "graph");
+  explain_null_handle(call, graph, "graph");
 }
 
 Block find_executable(Call& call, Handle handle) {
@@ -59,9 +59,9 @@ Block find_executable(Call& call, Handle handle) {
 void update(Call& call, Handle handle, Handle graph, Handle* error_node, void* result) {
   const Block executable = find_executable(call, handle);
   if (call.forward() && executable) update_executable(call, executable, graph);
-  blame_null_handle(call, graph, "hGraph");
-  call.blame_null(error_node, "hErrorNode_out");
-  call.blame_null(result, "updateResult_out");
+  explain_null_handle(call, graph, "hGraph");
+  call.report_null_if_refused(error_node, "hErrorNode_out");
+  call.report_null_if_refused(result, "updateResult_out");
 }
 
 void set_enabled(Call& call, Handle handle, Handle node, unsigned enabled) {
@@ -78,12 +78,14 @@ void launch_graph(Call& call, Handle handle, Handle stream_handle) {
   const Block executable = find_executable(call, handle);
   Stream* stream = call.stream(stream_handle);
   // Through 6.4 a launch on a capturing stream runs at once.
-  if (!executable || !stream || (stream->is_capturing() && call.runtime.version() >= 700)) return;
+  if (!executable || !stream ||
+      (stream->is_capturing() && call.runtime.has(HipChange::kGraphLaunchIsCaptured)))
+    return;
   launch_executable(call, executable, *stream, call.forwarder());
 }
 
 void destroy_executable(Call& call, Handle handle) {
-  call.note(CallRecord::Shape::kRelease, handle);
+  call.log_arguments(CallRecord::Shape::kRelease, handle);
   const Block executable = check_destruction(call, BlockKind::kGraphExec, handle, "graphExec");
   if (release_around(call, executable, "graphExec", call.forwarder()) && executable) {
     forget_executable(executable);

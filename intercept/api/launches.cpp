@@ -4,9 +4,11 @@
 
 #include "intercept/call/export.h"
 #include "intercept/runtime/last_error.h"
-#include "validators/deep/guards.h"
+#include "validators/code/formats/kernel_metadata.h"
+#include "validators/code/launch_log.h"
+#include "validators/deep/guarded_blocks.h"
 #include "validators/graphs/capture.h"
-#include "validators/kernels/launch_log.h"
+#include "validators/submit/launches.h"
 
 namespace hipcheck {
 namespace {
@@ -21,17 +23,18 @@ void wait_for_kernel(Call& call, Handle stream) {
   if (OwnCalls()(Api::hipStreamSynchronize, stream) != hip::kSuccess) return;
   LaunchLog& log = launch_log_of(call.thread);
   log.forget_last();
-  if (options().deep) guards().inspect_after(log.scratch.launch, call.origin);
+  if (options().deep) guarded_blocks().inspect_after(log.scratch.launch, call.origin);
 }
 
 void launch(Call& call, const KernelCall& kernel, Handle handle) {
   Stream* stream = call.stream(handle);
   submit_launch(call, kernel, stream, [&] {
-    call.note(CallRecord::Shape::kLaunch, launch_log_of(call.thread).scratch.launch.kernel->name);
+    call.log_arguments(CallRecord::Shape::kLaunch,
+                       launch_log_of(call.thread).scratch.launch.kernel->name);
     return call.forward();
   });
   if (call.status() != hip::kSuccess) [[unlikely]] {
-    call.blame_null(reinterpret_cast<void*>(kernel.function), "the kernel");
+    call.report_null_if_refused(reinterpret_cast<void*>(kernel.function), "the kernel");
   } else if (options().serialize_launches && stream) [[unlikely]] {
     wait_for_kernel(call, handle);
   }
@@ -67,8 +70,8 @@ void launch_function(Call& call, Handle function, uint32_t grid_x, uint32_t grid
                      Arguments arguments, const LaunchExtra* extra) {
   const LaunchShape shape{{grid_x, grid_y, grid_z}, {x, y, z}, shared};
   launch(call, kernel_call(function, shape, arguments, extra), stream);
-  call.blame(arguments && extra, "extra", reinterpret_cast<uint64_t>(extra),
-             "must be null when kernelParams is given");
+  call.report_if_refused(arguments && extra, "extra", reinterpret_cast<uint64_t>(extra),
+                         "must be null when kernelParams is given");
 }
 
 void launch_function_cooperative(Call& call, Handle function, uint32_t grid_x, uint32_t grid_y,
@@ -95,13 +98,31 @@ void launch_configured(Call& call, const hip::LaunchConfig<Size>* config, Handle
   launch(call, kernel_call(function, shape, arguments, extra...), config->stream);
 }
 
+// Each launch is submitted around the later ones, so that all are retracted if the call fails.
+template <class Params>
+bool submit_all(Call& call, std::span<const Params> launches) {
+  if (launches.empty()) return call.forward();
+  const Params& first = launches.front();
+  submit_launch(call,
+                {first.function, {first.grid, first.block, first.shared_bytes}, first.arguments},
+                call.stream(first.stream), [&] {
+                  auto& scratch = launch_log_of(call.thread).scratch;
+                  const auto own = scratch;
+                  const bool succeeded = submit_all(call, launches.subspan(1));
+                  scratch = own;
+                  return succeeded;
+                });
+  return call.status() == hip::kSuccess;
+}
+
 template <class Params>
 void launch_on_devices(Call& call, const Params* list, int count, unsigned flags) {
   constexpr unsigned kNoWaitBefore = 1, kNoWaitAfter = 2;
   if (!call.require_pointer(list, "launchParamsList")) return;
   if (count <= 0 || count > call.runtime.device_count()) {
     call.forward();
-    return call.blame(true, "numDevices", count, "is not between 1 and the number of devices");
+    return call.report_if_refused(true, "numDevices", count,
+                                  "is not between 1 and the number of devices");
   }
   const std::span launches(list, count);
   const auto wait_unless = [&](unsigned flag) {
@@ -111,11 +132,7 @@ void launch_on_devices(Call& call, const Params* list, int count, unsigned flags
     }
   };
   wait_unless(kNoWaitBefore);
-  for (const Params& each : launches) {
-    submit_launch(call, {each.function, {each.grid, each.block, each.shared_bytes}, each.arguments},
-                  call.stream(each.stream), [] { return true; });
-  }
-  if (call.forward()) wait_unless(kNoWaitAfter);
+  if (submit_all(call, launches)) wait_unless(kNoWaitAfter);
 }
 
 // The oldest route: hipConfigureCall, hipSetupArgument for each argument, then hipLaunchByPtr.

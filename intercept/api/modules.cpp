@@ -1,7 +1,5 @@
 // Where kernels come from. Fat binaries register before main in programs that may never use HIP,
 // so those wrappers begin no run.
-#include "validators/kernels/catalog/modules.h"
-
 #include <new>
 
 #include "intercept/abi/launches.h"
@@ -9,8 +7,9 @@
 #include "intercept/runtime/last_error.h"
 #include "intercept/stack/capture.h"
 #include "report/live/run.h"
-#include "validators/kernels/catalog/kernel.h"
-#include "validators/kernels/catalog/variables.h"
+#include "validators/code/gpu_modules.h"
+#include "validators/code/kernel.h"
+#include "validators/code/variables.h"
 
 namespace hipcheck {
 namespace {
@@ -22,32 +21,33 @@ Result forward(Api api, Args... args) {
 }
 
 void remove_module(Handle module, FunctionRef<Origin()> origin) {
-  const std::vector<uint64_t> keys = modules().remove(module);
+  const std::vector<uint64_t> keys = gpu_modules().remove(module);
   if (!run_has_begun()) return;
   for (const uint64_t key : keys) {
     forget_kernel(key);
-    release_variable(key, origin);
+    if (const Block variable = variable_at(key))
+      registry().release(thread_state(), variable, origin());
   }
 }
 
 Handle register_fat_binary(const hip::FatBinaryWrapper* wrapper) {
   const auto module = forward<Handle>(Api::__hipRegisterFatBinary, wrapper);
   const bool holds_code = wrapper->magic == hip::FatBinaryWrapper::kMagic;
-  as_hipcheck([&] { modules().add_fat_binary(module, holds_code ? wrapper->image : 0); });
+  as_hipcheck([&] { gpu_modules().add_fat_binary(module, holds_code ? wrapper->image : 0); });
   return module;
 }
 
 void register_function(Handle module, Address stub, const char* function, const char* name,
                        unsigned thread_limit, void* thread, void* block, void* block_size,
                        void* grid_size, void* warp_size) {
-  as_hipcheck([&] { modules().register_member(module, stub, name); });
+  as_hipcheck([&] { gpu_modules().register_member(module, stub, name); });
   forward(Api::__hipRegisterFunction, module, stub, function, name, thread_limit, thread, block,
           block_size, grid_size, warp_size);
 }
 
 void register_variable(Handle module, Address shadow, const char* host_name, const char* name,
                        int is_extern, uint64_t size, int is_constant, int is_global) {
-  as_hipcheck([&] { modules().register_variable(module, shadow, name); });
+  as_hipcheck([&] { gpu_modules().register_variable(module, shadow, name); });
   forward(Api::__hipRegisterVar, module, shadow, host_name, name, is_extern, size, is_constant,
           is_global);
 }
@@ -56,8 +56,8 @@ void register_managed(Handle module, Address* address, const void* value, const 
                       uint64_t size, unsigned alignment) {
   forward(Api::__hipRegisterManagedVar, module, address, value, name, size, alignment);
   as_hipcheck([&] {
-    modules().register_managed({address, size, name, module});
-    if (this_thread_state) add_managed_variables();
+    gpu_modules().register_managed({address, size, name, module});
+    if (this_thread_state) add_managed_variables(*this_thread_state);
   });
 }
 
@@ -78,17 +78,18 @@ void load_image(Call& call, const Handle* module, Address image, Options...) {
   call.require_pointer(module, "module");
   call.require_pointer(reinterpret_cast<void*>(image), "image");
   // Programs try one image after another until one suits the device.
-  call.is_probe();
+  call.mark_as_probe();
   if (!call.forward() || !module) return;
-  modules().add_loaded(*module, CodeObject::from_memory(image));
+  gpu_modules().add_loaded(*module, CodeObject::from_memory(image));
 }
 
 template <class... Options>
 void load_file(Call& call, const Handle* module, const char* path, Options...) {
   call.require_pointer(module, "module");
   call.require_pointer(path, "fname");
-  call.is_probe();
-  if (call.forward() && module && path) modules().add_loaded(*module, CodeObject::from_file(path));
+  call.mark_as_probe();
+  if (call.forward() && module && path)
+    gpu_modules().add_loaded(*module, CodeObject::from_file(path));
 }
 
 void unload(Call& call, Handle module) {
@@ -96,29 +97,30 @@ void unload(Call& call, Handle module) {
 }
 
 void add_function(Handle module, Handle function, const char* name) {
-  if (modules().add_member(module, function, name)) forget_kernel(function);
+  if (gpu_modules().add_member(module, function, name)) forget_kernel(function);
 }
 
 // `function` is another handle for what `known` is.
 void add_alias(Handle function, Handle known) {
-  const auto member = modules().find(known);
+  const auto member = gpu_modules().find(known);
   if (member && function != known) add_function(member->module, function, member->name.c_str());
 }
 
 void get_function(Call& call, const Handle* function, Handle module, const char* name) {
   if (call.forward() && function && name) add_function(module, *function, name);
-  call.blame_null(function, "function");
-  call.blame_null(name, "kname");
+  call.report_null_if_refused(function, "function");
+  call.report_null_if_refused(name, "kname");
 }
 
 void get_alias(Call& call, const Handle* function, Handle known) {
   if (call.forward() && function) add_alias(*function, known);
-  call.blame_null(function, "functionPtr");
+  call.report_null_if_refused(function, "functionPtr");
 }
 
 void get_library_module(Call& call, const Handle* module, Handle library) {
   if (!call.forward() || !module || *module == library) return;
-  modules().add_loaded(*module, modules().code_of(library, [](uint64_t) { return nullptr; }));
+  gpu_modules().add_loaded(*module,
+                           gpu_modules().code_of(library, [](uint64_t) { return nullptr; }));
 }
 
 void enumerate_functions(Call& call, const Handle* functions, unsigned room, Handle module,

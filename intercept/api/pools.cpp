@@ -1,7 +1,7 @@
 #include "intercept/call/export.h"
 #include "intercept/decode/lists.h"
 #include "intercept/decode/objects.h"
-#include "validators/registry/block_text.h"
+#include "validators/context/block_findings.h"
 
 namespace hipcheck {
 namespace {
@@ -16,7 +16,7 @@ void create_pool(Call& call, Handle* pool, const hip::AllocationProps* propertie
   if (!call.require_pointer(properties, "pool_props")) return;
   create_object(call, pool, kName,
                 located_at(call, BlockKind::kMemoryPool, properties->location, properties->type));
-  blame_properties(call, *properties);
+  explain_bad_properties(call, *properties);
 }
 
 void destroy_pool(Call& call, Handle handle) {
@@ -43,13 +43,13 @@ void get_pool_of(Call& call, const Handle* result, const hip::MemLocation& locat
 
 void get_device_pool(Call& call, Handle* result, int device) {
   get_pool_of(call, result, {hip::MemLocation::kDevice, device}, hip::kAllocationTypePinned);
-  call.blame_device(device, "device");
+  call.report_device_if_refused(device, "device");
 }
 
 void get_location_pool(Call& call, Handle* result, const hip::MemLocation* location, int type) {
   if (!call.require_pointer(location, "location")) return;
   get_pool_of(call, result, *location, type);
-  blame_location(call, *location);
+  explain_bad_location(call, *location);
 }
 
 // A current pool is held by the runtime, from which the program can have it back.
@@ -61,14 +61,15 @@ Block make_current(Call& call, Handle handle) {
 
 void set_device_pool(Call& call, int device, Handle handle) {
   const Block pool = make_current(call, handle);
-  call.blame_device(device, "device");
-  call.blame(pool && pool->device != device, "device", device, "is not the pool's device");
+  call.report_device_if_refused(device, "device");
+  call.report_if_refused(pool && pool->device != device, "device", device,
+                         "is not the pool's device");
 }
 
 void set_location_pool(Call& call, const hip::MemLocation* location, int, Handle handle) {
   call.require_pointer(location, "location");
   make_current(call, handle);
-  if (location) blame_location(call, *location);
+  if (location) explain_bad_location(call, *location);
 }
 
 void trim_pool(Call& call, Handle pool, uint64_t) { require_pool(call, pool); }
@@ -77,19 +78,20 @@ void use_pool_attribute(Call& call, Handle handle, int attribute, void* value) {
   const Block pool = require_pool(call, handle);
   call.require_pointer(value, "value");
   call.forward();
-  call.blame(attribute < 1 || attribute > hip::kLastPoolAttribute, "attr", attribute,
-             "is no hipMemPoolAttr");
-  call.blame(bool{pool}, "attr", attribute, "is read-only, or can only be reset to 0");
+  call.report_if_refused(attribute < 1 || attribute > hip::kLastPoolAttribute, "attr", attribute,
+                         "is no hipMemPoolAttr");
+  call.report_if_refused(bool{pool}, "attr", attribute, "is read-only, or can only be reset to 0");
 }
 
 void set_pool_access(Call& call, Handle handle, const hip::MemAccessDesc* list, uint64_t count) {
   const Block pool = require_pool(call, handle);
   const auto grants = read_list(call, list, count, "desc_list");
   if (call.forward() || !pool) return;
-  blame_access(call, grants);
+  explain_bad_access(call, grants);
   for (const auto& grant : grants) {
-    call.blame(grant.rights == hip::MemAccessDesc::kNone, "flags", grant.rights,
-               "would take access away, which this runtime cannot do");
+    call.report_if_refused(grant.rights == hip::MemAccessDesc::kNone, "flags",
+                           as_bits(grant.rights),
+                           "would take access away, which this runtime cannot do");
   }
 }
 
@@ -97,24 +99,24 @@ void get_pool_access(Call& call, void* flags, Handle pool, const hip::MemLocatio
   call.require_pointer(flags, "flags");
   require_pool(call, pool);
   if (call.require_pointer(location, "location") && !call.forward())
-    blame_location(call, *location);
+    explain_bad_location(call, *location);
 }
 
 void export_pool(Call& call, void* result, Handle handle, int type, unsigned flags) {
   call.require_pointer(result, "shared_handle");
   const Block pool = require_pool(call, handle);
   call.forward();
-  call.blame(flags != 0, "flags", flags, "must be 0");
-  call.blame(pool && call.status() == hip::kErrorInvalidValue, "handle_type", type,
-             "is not one that the pool was created for");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
+  call.report_if_refused(pool && call.status() == hip::kErrorInvalidValue, "handle_type", type,
+                         "is not one that the pool was created for");
 }
 
 // The shared handle is a file descriptor, not a pointer.
 void import_pool(Call& call, Handle* pool, Handle shared, int type, unsigned flags) {
   create_object(call, pool, kName, {.kind = BlockKind::kMemoryPool, .device = call.device()});
-  call.blame(shared == 0, "shared_handle", 0, "is no exported pool");
-  call.blame(type == 0, "handle_type", 0, "is hipMemHandleTypeNone");
-  call.blame(flags != 0, "flags", flags, "must be 0");
+  call.report_if_refused(shared == 0, "shared_handle", 0, "is no exported pool");
+  call.report_if_refused(type == 0, "handle_type", 0, "is hipMemHandleTypeNone");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
 }
 
 }  // namespace

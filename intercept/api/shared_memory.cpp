@@ -1,23 +1,26 @@
 // Memory that is shared with other processes.
 #include "intercept/abi/memory_objects.h"
 #include "intercept/call/export.h"
-#include "intercept/decode/objects.h"
-#include "intercept/deep/disguise.h"
+#include "intercept/decode/redzone_disguise.h"
 #include "intercept/runtime/last_error.h"
-#include "validators/memory/place.h"
-#include "validators/registry/references.h"
+#include "validators/checks/handles/handles.h"
+#include "validators/checks/memory/pointers.h"
+#include "validators/checks/memory/release.h"
+#include "validators/registry/reference_counts.h"
+#include "validators/submit/releases.h"
 
 namespace hipcheck {
 namespace {
 
 void export_range(Call& call, const void* result, Address address, uint64_t size) {
   call.require_pointer(result, "handle");
-  const Place place = check_range(call, "the pointer", address, "size", size);
+  const Pointee pointee = check_range(call, "the pointer", address, "size", size);
   if (!call.forward()) {
-    if (call.needs_explaining()) require_hip_memory(call, place, "the pointer", address);
-  } else if (place.block) {
-    const bool is_mapping = place.block->kind == BlockKind::kMapping;
-    (is_mapping ? Block(place.block->parent) : place.block)->flags |= kShared;
+    if (call.needs_explaining()) require_hip_memory(call, pointee, "the pointer", address);
+  } else if (pointee.block) {
+    const bool is_mapping = pointee.block->kind == BlockKind::kMapping;
+    if (const Block shared = is_mapping ? parent_of(pointee.block) : pointee.block)
+      shared->flags |= kShared;
   }
 }
 
@@ -34,7 +37,7 @@ void export_address_range(Call& call, void* result, Address address, uint64_t si
   // The size must be whole pages, so it may end anywhere in the last page of the memory.
   export_range(call, result, address,
                size != 0 && size % kPageSize == 0 ? size - kPageSize + 1 : size);
-  call.blame(size == 0, "size", size, "must be positive");
+  call.report_if_refused(size == 0, "size", size, "must be positive");
 }
 
 // Only the runtime knows how much the other process shared.
@@ -61,7 +64,7 @@ void import_memory(Call& call, Address* result, BlockKind kind,
     return registry().forget_freed(other->base, other->size);
   }
   const uint16_t flags = shared.size == opened.size ? kShared : kShared | kGuarded;
-  call.note(CallRecord::Shape::kAllocate, *result, 0, size);
+  call.log_arguments(CallRecord::Shape::kAllocate, *result, 0, size);
   registry().add(
       call.thread, call.origin,
       {.kind = kind, .base = *result, .size = size, .device = call.device(), .flags = flags});
@@ -69,9 +72,9 @@ void import_memory(Call& call, Address* result, BlockKind kind,
 
 void open_memory(Call& call, Address* result, hip::IpcMemHandle handle, unsigned flags) {
   import_memory(call, result, BlockKind::kIpc, handle);
-  call.blame(
-      flags != hip::kIpcLazyEnablePeerAccess && (flags != 0 || call.runtime.version() >= 600),
-      "flags", flags, "is not hipIpcMemLazyEnablePeerAccess");
+  call.report_if_refused(flags != hip::kIpcLazyEnablePeerAccess &&
+                             (flags != 0 || call.runtime.has(HipChange::kIpcOpenNeedsLazyPeerFlag)),
+                         "flags", as_bits(flags), "is not hipIpcMemLazyEnablePeerAccess");
   if (!call.needs_explaining() || call.status() == hip::kErrorOutOfMemory) return;
   call.report(Rule::kUnknownHandle, Severity::kWarning, [](Finding& finding) {
     finding.message = "handle is not one that another process has exported and still holds";
@@ -79,14 +82,14 @@ void open_memory(Call& call, Address* result, hip::IpcMemHandle handle, unsigned
 }
 
 void close_memory(Call& call, Address address) {
-  call.note(CallRecord::Shape::kRelease, address);
+  call.log_arguments(CallRecord::Shape::kRelease, address);
   Block block = check_release(call, Releaser::kIpcClose, address, "devPtr");
   const int device = block ? block->device : call.device();
   if (block && drop_reference(block)) block = {};
   if (release_around(call, block, "devPtr", call.forwarder())) {
     ordering().host_waited_for_device(device, Wait::kIncidental);
   }
-  call.blame_null(reinterpret_cast<void*>(address), "devPtr");
+  call.report_null_if_refused(reinterpret_cast<void*>(address), "devPtr");
 }
 
 void import_pool_memory(Call& call, Address* result, Handle pool, const void* exported) {

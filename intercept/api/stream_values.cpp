@@ -4,6 +4,7 @@
 #include <span>
 
 #include "intercept/call/export.h"
+#include "validators/checks/races/races.h"
 #include "validators/graphs/capture.h"
 #include "validators/graphs/node_work.h"
 
@@ -44,17 +45,19 @@ void wait_for_value(Call& call, Handle stream, Address address, Value value, uns
   const ValueOperation wait{
       address, sizeof value, false, {static_cast<ValueCondition::Test>(flags), value, mask}};
   submit_values(call, stream, {&wait, 1});
-  call.blame(flags > kLastWaitFlag, "flags", flags, "is no hipStreamWaitValue condition");
+  call.report_if_refused(flags > kLastWaitFlag, "flags", as_bits(flags),
+                         "is no hipStreamWaitValue condition");
 }
 
 void batch_operations(Call& call, Handle stream, unsigned count, const hip::MemOp* operations,
                       unsigned flags) {
   submit_values(call, stream, decode_batch(call, operations, count));
-  call.blame(count == 0 || count > kMaxBatchOperations, "count", count, "is not between 1 and 256");
-  call.blame(flags != 0, "flags", flags, "must be 0");
+  call.report_if_refused(count == 0 || count > kMaxBatchOperations, "count", count,
+                         "is not between 1 and 256");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
 }
 
-template <Hidden work>
+template <HiddenSync work>
 void use_semaphores(Call& call, const void* semaphores, const void* parameters, unsigned,
                     Handle handle) {
   Stream* stream = call.stream(handle);
@@ -67,8 +70,8 @@ void use_semaphores(Call& call, const void* semaphores, const void* parameters, 
   } else {
     call.forward();
   }
-  call.blame_null(semaphores, "extSemArray");
-  call.blame_null(parameters, "paramsArray");
+  call.report_null_if_refused(semaphores, "extSemArray");
+  call.report_null_if_refused(parameters, "paramsArray");
 }
 
 }  // namespace

@@ -3,9 +3,10 @@
 #include "intercept/call/export.h"
 #include "intercept/decode/host_functions.h"
 #include "intercept/runtime/last_error.h"
+#include "validators/checks/handles/handles.h"
+#include "validators/checks/races/races.h"
 #include "validators/graphs/capture.h"
-#include "validators/memory/release.h"
-#include "validators/registry/handles.h"
+#include "validators/submit/releases.h"
 
 namespace hipcheck {
 namespace {
@@ -19,7 +20,8 @@ void create_stream_on(Call& call, Handle* stream, unsigned flags, FunctionRef<in
     add_stream(call, *stream,
                (flags & kNonBlocking) ? StreamKind::kNonBlocking : StreamKind::kBlocking, device());
   }
-  call.blame(flags > kNonBlocking, "flags", flags, "is neither 0 nor hipStreamNonBlocking");
+  call.report_if_refused(flags > kNonBlocking, "flags", as_bits(flags),
+                         "is neither 0 nor hipStreamNonBlocking");
 }
 
 void create_stream_with_flags(Call& call, Handle* stream, unsigned flags) {
@@ -34,8 +36,8 @@ void create_stream_with_priority(Call& call, Handle* stream, unsigned flags, int
 
 void create_masked_stream(Call& call, Handle* stream, uint32_t mask_size, const uint32_t* mask) {
   create_stream(call, stream);
-  call.blame_null(mask, "cuMask");
-  call.blame(mask_size == 0, "cuMaskSize", mask_size, "must be positive");
+  call.report_null_if_refused(mask, "cuMask");
+  call.report_if_refused(mask_size == 0, "cuMaskSize", mask_size, "must be positive");
 }
 
 void create_context_stream(Call& call, Handle* stream, Handle, unsigned flags, int) {
@@ -47,7 +49,7 @@ void create_context_stream(Call& call, Handle* stream, Handle, unsigned flags, i
 }
 
 void destroy_stream(Call& call, Handle handle) {
-  call.note(CallRecord::Shape::kRelease, handle);
+  call.log_arguments(CallRecord::Shape::kRelease, handle);
   const Block block = check_destruction(call, BlockKind::kStream, handle, "stream");
   Stream* stream = block ? &stream_of(block) : nullptr;
   if (release_around(call, block, "stream", call.forwarder()) && stream) {
@@ -67,7 +69,7 @@ void wait_for_stream(Call& call, Handle handle) {
 void query_stream(Call& call, Handle handle, void* result) {
   call.stream(handle);
   call.forward();
-  call.blame_null(result, "the result pointer");
+  call.report_null_if_refused(result, "the result pointer");
 }
 
 // A callback that has begun has waited for all that it follows, and can tell any thread so.
@@ -75,7 +77,7 @@ template <class... Args>
 struct Callback {
   void (*function)(Args..., void*);
   void* data;
-  Clock follows;
+  VectorClock follows;
 
   static void run(Args... args, void* self) {
     std::unique_ptr<Callback> callback(static_cast<Callback*>(self));
@@ -102,7 +104,7 @@ void enqueue_callback(Call& call, Handle handle, Callback<Args...> wanted, Rest.
 void add_callback(Call& call, Handle stream, void (*function)(Handle, hip::Status, void*),
                   void* data, unsigned flags) {
   enqueue_callback(call, stream, Callback<Handle, hip::Status>{function, data}, flags);
-  call.blame(flags != 0, "flags", flags, "must be 0");
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
 }
 
 void launch_host_function(Call& call, Handle handle, hip::HostFunction function, void* data) {

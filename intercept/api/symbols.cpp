@@ -1,8 +1,9 @@
 #include "intercept/decode/symbols.h"
 
 #include "intercept/call/export.h"
+#include "intercept/decode/transfers.h"
 #include "intercept/runtime/last_error.h"
-#include "validators/kernels/catalog/variables.h"
+#include "validators/code/variables.h"
 
 namespace hipcheck {
 namespace {
@@ -16,10 +17,10 @@ void copy_on(Call& call, Address dst, Address src, uint64_t bytes, uint64_t offs
              call.forward() && on && blocking == Blocking::kSync) {
     ordering().host_waited(*on, Wait::kPromised);
   }
-  blame_kind(call, kind);
-  call.blame(call.status() == hip::kErrorInvalidMemcpyDirection, "kind", kind,
-             "is not a direction in which this runtime copies that symbol", Rule::kWrongCopyKind,
-             Severity::kWarning);
+  explain_bad_kind(call, kind);
+  call.report_if_refused(call.status() == hip::kErrorInvalidMemcpyDirection, "kind", kind,
+                         "is not a direction in which this runtime copies that symbol",
+                         Rule::kWrongCopyKind, Severity::kWarning);
 }
 
 template <auto decode>
@@ -36,7 +37,7 @@ void query_symbol(Call& call, const uint64_t* result, Address symbol) {
 // The program need not ask for both the address and the size.
 template <BlockKind kind>
 void get_global(Call& call, const Address*, const uint64_t*, Handle module, const char* name) {
-  if (!call.forward() || !name) return call.blame_null(name, "name");
+  if (!call.forward() || !name) return call.report_null_if_refused(name, "name");
   NewBlock variable{.kind = kind, .base = 0, .device = call.device()};
   OwnCalls()(static_cast<Api>(call.origin.api), &variable.base, &variable.size, module, name);
   add_variable(call.thread, call.origin, variable, module, name);

@@ -1,13 +1,13 @@
 // Texture and surface objects, and the texture references that came before them.
-#include "validators/arrays/textures.h"
+#include "validators/checks/arrays/textures.h"
 
 #include <climits>
 
 #include "intercept/call/export.h"
 #include "intercept/decode/arrays.h"
 #include "intercept/decode/objects.h"
-#include "validators/arrays/array_limits.h"
-#include "validators/transfer/geometry_check.h"
+#include "validators/checks/arrays/array_limits.h"
+#include "validators/checks/transfers/geometry_check.h"
 
 namespace hipcheck {
 namespace {
@@ -17,9 +17,9 @@ template <class Format>
 using Resource = hip::ResourceDesc<Format>;
 
 Block check_line(Call& call, Address address, uint64_t bytes) {
-  const Place place = check_range(call, "devPtr", address, "sizeInBytes", bytes);
-  require_hip_memory(call, place, "devPtr", address);
-  return place.block;
+  const Pointee pointee = check_range(call, "devPtr", address, "sizeInBytes", bytes);
+  require_hip_memory(call, pointee, "devPtr", address);
+  return pointee.block;
 }
 
 Block check_rows(Call& call, Address address, Extent elements, uint32_t element, uint64_t pitch) {
@@ -33,10 +33,10 @@ Block check_rows(Call& call, Address address, Extent elements, uint32_t element,
   const auto span = rows.check_layout(call);
   if (!span) return {};
   const auto explain = [&](Finding& finding) { rows.explain_span(finding); };
-  const Place place = check_memory(
+  const Pointee pointee = check_memory(
       call, {kMemory.memory, address, span, false, Side::kDevice, Rule::kRangePastEnd, explain});
-  require_hip_memory(call, place, kMemory.memory, address);
-  return place.block;
+  require_hip_memory(call, pointee, kMemory.memory, address);
+  return pointee.block;
 }
 
 // Returns the memory beneath the texture.
@@ -61,23 +61,26 @@ Block check_resource(Call& call, const Resource<Format>& resource) {
   return {};
 }
 
-void blame_alignment(Call& call, const char* name, uint64_t value, DeviceAttribute attribute) {
+void explain_bad_alignment(Call& call, const char* name, uint64_t value,
+                           DeviceAttribute attribute) {
   const int alignment = call.runtime.attribute(call.device(), attribute).value_or(0);
   if (alignment <= 0) return;
-  call.blame(value % alignment != 0, name, value,
-             ("is not a multiple of " + std::to_string(alignment)).c_str(), Rule::kMisaligned);
+  call.report_if_refused(value % alignment != 0, name, value,
+                         ("is not a multiple of " + std::to_string(alignment)).c_str(),
+                         Rule::kMisaligned);
 }
 
 template <class Format>
-void blame_resource(Call& call, const Resource<Format>& resource) {
+void explain_bad_resource(Call& call, const Resource<Format>& resource) {
   if (resource.type < ResourceType::kLinear || !call.needs_explaining()) return;
-  blame_format(call, resource.format);
-  blame_alignment(call, "devPtr", resource.memory, DeviceAttribute::kTextureAlignment);
+  explain_bad_format(call, resource.format);
+  explain_bad_alignment(call, "devPtr", resource.memory, DeviceAttribute::kTextureAlignment);
   if (resource.type == ResourceType::kLinear) {
-    return call.blame(resource.width == 0, "sizeInBytes", 0, "must be positive");
+    return call.report_if_refused(resource.width == 0, "sizeInBytes", 0, "must be positive");
   }
-  blame_alignment(call, "pitchInBytes", resource.pitch, DeviceAttribute::kTexturePitchAlignment);
-  call.blame(resource.height == 0, "height", 0, "must be positive");
+  explain_bad_alignment(call, "pitchInBytes", resource.pitch,
+                        DeviceAttribute::kTexturePitchAlignment);
+  call.report_if_refused(resource.height == 0, "height", 0, "must be positive");
   if (!call.needs_explaining()) return;
   explain_refused_shape(
       call, {{resource.width, resource.height, 0}, check_format(call, resource.format)});
@@ -95,10 +98,10 @@ void create_texture(Call& call, Handle* result, const Resource<Format>* resource
   call.require_pointer(sampling, "pTexDesc");
   if (!call.require_pointer(resource, "pResDesc")) return;
   create_view(call, result, BlockKind::kTexture, check_resource(call, *resource));
-  call.blame(view && resource->type >= ResourceType::kLinear, "resType",
-             static_cast<int>(resource->type), "is not an array, so pResViewDesc must be null",
-             Rule::kContradictoryDescriptor);
-  blame_resource(call, *resource);
+  call.report_if_refused(
+      view && resource->type >= ResourceType::kLinear, "resType", static_cast<int>(resource->type),
+      "is not an array, so pResViewDesc must be null", Rule::kContradictoryDescriptor);
+  explain_bad_resource(call, *resource);
 }
 
 void create_surface(Call& call, Handle* result, const Resource<hip::ChannelFormatDesc>* resource) {
@@ -106,9 +109,11 @@ void create_surface(Call& call, Handle* result, const Resource<hip::ChannelForma
   const bool is_array = resource->type == ResourceType::kArray;
   const Block array = is_array ? check_resource(call, *resource) : Block();
   create_view(call, result, BlockKind::kSurface, array);
-  call.blame(!is_array, "resType", static_cast<int>(resource->type), "is not hipResourceTypeArray");
-  call.blame(array && !shape_of(array).allows_surfaces, "resType", 0,
-             "names an array that was made without hipArraySurfaceLoadStore", Rule::kArrayShape);
+  call.report_if_refused(!is_array, "resType", static_cast<int>(resource->type),
+                         "is not hipResourceTypeArray");
+  call.report_if_refused(array && !shape_of(array).allows_surfaces, "resType", 0,
+                         "names an array that was made without hipArraySurfaceLoadStore",
+                         Rule::kArrayShape);
 }
 
 // The objects live in device memory, and freeing that waits for the device.
@@ -132,7 +137,7 @@ template <class Format>
 void bind(Call& call, const void* reference, const Resource<Format>& resource) {
   check_resource(call, resource);
   unbind(call, reference);
-  blame_resource(call, resource);
+  explain_bad_resource(call, resource);
 }
 
 // UINT_MAX, the default, stands for all of the allocation.
@@ -164,7 +169,7 @@ void set_line(Call& call, void*, const void* reference, Address address, uint64_
   if (address != 0) check_line(call, address, known_size(size));
   unbind(call, reference);
   if (call.needs_explaining()) {
-    blame_alignment(call, "dptr", address, DeviceAttribute::kTextureAlignment);
+    explain_bad_alignment(call, "dptr", address, DeviceAttribute::kTextureAlignment);
   }
 }
 
@@ -179,8 +184,8 @@ void set_rows(Call& call, const void* reference, const hip::ArrayDescriptor* sha
 template <ResourceType type>
 void set_array(Call& call, const void* reference, Handle array, unsigned flags) {
   bind<hip::DriverFormat>(call, reference, {type, array});
-  call.blame(flags != hip::kOverrideTextureFormat, "flags", flags,
-             "is not HIP_TRSA_OVERRIDE_FORMAT");
+  call.report_if_refused(flags != hip::kOverrideTextureFormat, "flags", as_bits(flags),
+                         "is not HIP_TRSA_OVERRIDE_FORMAT");
 }
 
 void set_format(Call& call, const void* reference, hip::ArrayFormat format, unsigned channels) {
@@ -192,7 +197,7 @@ void set_format(Call& call, const void* reference, hip::ArrayFormat format, unsi
 void query_reference(Call& call, void* result, const void* reference) {
   call.require_pointer(result, "the result pointer");
   call.require_pointer(reference, "the texture reference");
-  call.is_probe();
+  call.mark_as_probe();
 }
 
 // Each of the results is optional.

@@ -1,12 +1,14 @@
-#include "validators/memory/virtual_memory.h"
+#include "validators/submit/virtual_memory.h"
 
 #include <bit>
 
 #include "intercept/call/export.h"
 #include "intercept/decode/lists.h"
 #include "intercept/decode/objects.h"
-#include "validators/memory/place.h"
-#include "validators/registry/references.h"
+#include "validators/checks/memory/pointers.h"
+#include "validators/checks/memory/virtual_memory.h"
+#include "validators/registry/mappings.h"
+#include "validators/registry/reference_counts.h"
 
 namespace hipcheck {
 namespace {
@@ -15,34 +17,34 @@ namespace {
 struct AnyAllocationProps;
 
 hip::AllocationProps read_properties(Call& call, const AnyAllocationProps* properties) {
-  if (call.runtime.version() >= 503)
+  if (call.runtime.has(HipChange::kAllocationPropsReordered))
     return *reinterpret_cast<const hip::AllocationProps*>(properties);
   const auto& old = *reinterpret_cast<const hip::AllocationProps52*>(properties);
   return {old.type, old.handle_types, old.location};
 }
 
-void blame_flags(Call& call, uint64_t flags) {
-  call.blame(flags != 0, "flags", flags, "must be 0");
+void explain_bad_flags(Call& call, uint64_t flags) {
+  call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
 }
 
-void blame_size(Call& call, uint64_t size) {
-  call.blame(size == 0, "size", size, "must be positive");
-  call.blame(size % kPageSize != 0, "size", size, "is not a multiple of the allocation granularity",
-             Rule::kMisaligned);
+void explain_bad_size(Call& call, uint64_t size) {
+  call.report_if_refused(size == 0, "size", size, "must be positive");
+  call.report_if_refused(size % kPageSize != 0, "size", size,
+                         "is not a multiple of the allocation granularity", Rule::kMisaligned);
 }
 
 void reserve_addresses(Call& call, Address* result, uint64_t size, uint64_t alignment, Address,
                        uint64_t flags) {
   create_object(call, result, "ptr",
                 {.kind = BlockKind::kReservation, .size = size, .device = call.device()});
-  blame_flags(call, flags);
-  blame_size(call, size);
-  call.blame(alignment != 0 && !std::has_single_bit(alignment), "alignment", alignment,
-             "is not a power of two", Rule::kMisaligned);
+  explain_bad_flags(call, flags);
+  explain_bad_size(call, size);
+  call.report_if_refused(alignment != 0 && !std::has_single_bit(alignment), "alignment", alignment,
+                         "is not a power of two", Rule::kMisaligned);
 }
 
 void free_addresses(Call& call, Address address, uint64_t size) {
-  call.note(CallRecord::Shape::kRelease, address);
+  call.log_arguments(CallRecord::Shape::kRelease, address);
   free_reservation(call, address, size, call.forwarder());
 }
 
@@ -50,13 +52,13 @@ void create_physical(Call& call, Handle* result, uint64_t size, const AnyAllocat
                      uint64_t flags) {
   if (!call.require_pointer(any, "prop")) return;
   const hip::AllocationProps properties = read_properties(call, any);
-  call.note(CallRecord::Shape::kAllocate, 0, 0, size);
+  call.log_arguments(CallRecord::Shape::kAllocate, 0, 0, size);
   NewBlock physical = located_at(call, BlockKind::kPhysical, properties.location, properties.type);
   physical.size = size;
   create_object(call, result, "handle", physical);
-  blame_flags(call, flags);
-  blame_properties(call, properties);
-  blame_size(call, size);
+  explain_bad_flags(call, flags);
+  explain_bad_properties(call, properties);
+  explain_bad_size(call, size);
 }
 
 void release_physical(Call& call, Handle handle) {
@@ -69,22 +71,22 @@ void release_physical(Call& call, Handle handle) {
 void retain_handle(Call& call, Handle* result, Address address) {
   call.require_pointer(result, "handle");
   if (call.forward() && result) retain_physical(call, *result, address);
-  call.is_probe();
+  call.mark_as_probe();
 }
 
 void map(Call& call, Address address, uint64_t size, uint64_t offset, Handle physical,
          uint64_t flags) {
-  call.note(CallRecord::Shape::kAllocate, address, 0, size);
+  call.log_arguments(CallRecord::Shape::kAllocate, address, 0, size);
   map_memory(call, address, size, physical, call.forwarder());
-  blame_flags(call, flags);
-  blame_size(call, size);
-  call.blame(offset != 0, "offset", offset, "must be 0");
+  explain_bad_flags(call, flags);
+  explain_bad_size(call, size);
+  call.report_if_refused(offset != 0, "offset", offset, "must be 0");
 }
 
 void unmap(Call& call, Address address, uint64_t size) {
-  call.note(CallRecord::Shape::kRelease, address);
+  call.log_arguments(CallRecord::Shape::kRelease, address);
   unmap_memory(call, address, size, call.forwarder());
-  blame_size(call, size);
+  explain_bad_size(call, size);
 }
 
 void set_access(Call& call, Address address, uint64_t size, const hip::MemAccessDesc* list,
@@ -100,25 +102,25 @@ void set_access(Call& call, Address address, uint64_t size, const hip::MemAccess
     }
     return;
   }
-  blame_access(call, grants);
-  blame_size(call, size);
-  call.blame(call.status() == hip::kErrorInvalidValue, "size", size,
-             "from ptr does not cover whole mappings");
+  explain_bad_access(call, grants);
+  explain_bad_size(call, size);
+  call.report_if_refused(call.status() == hip::kErrorInvalidValue, "size", size,
+                         "from ptr does not cover whole mappings");
 }
 
 void get_access(Call& call, void* flags, const hip::MemLocation* location, Address) {
   call.require_pointer(flags, "flags");
   if (call.require_pointer(location, "location") && !call.forward())
-    blame_location(call, *location);
-  call.is_probe();
+    explain_bad_location(call, *location);
+  call.mark_as_probe();
 }
 
 void get_granularity(Call& call, void* result, const AnyAllocationProps* any, unsigned option) {
   call.require_pointer(result, "granularity");
   if (!call.require_pointer(any, "prop") || call.forward()) return;
-  blame_properties(call, read_properties(call, any));
-  call.blame(option > 1, "option", option,
-             "is neither the minimum nor the recommended granularity");
+  explain_bad_properties(call, read_properties(call, any));
+  call.report_if_refused(option > 1, "option", option,
+                         "is neither the minimum nor the recommended granularity");
 }
 
 void get_properties(Call& call, void* result, Handle physical) {
@@ -130,23 +132,23 @@ void export_physical(Call& call, void* result, Handle handle, int type, uint64_t
   call.require_pointer(result, "shareableHandle");
   const Block physical = require_physical(call, handle);
   if (call.forward() && physical) share_physical(physical);
-  blame_flags(call, flags);
-  call.blame(physical && call.status() == hip::kErrorInvalidValue, "handleType", type,
-             "is not the one that hipMemCreate was asked for");
+  explain_bad_flags(call, flags);
+  call.report_if_refused(physical && call.status() == hip::kErrorInvalidValue, "handleType", type,
+                         "is not the one that hipMemCreate was asked for");
 }
 
 // The runtime does not tell the size. The shared handle is a file descriptor, or points to one.
 void import_physical(Call& call, Handle* result, Handle shared, int) {
   create_object(call, result, "handle",
                 {.kind = BlockKind::kPhysical, .device = call.device(), .flags = kShared});
-  call.blame(shared == 0, "osHandle", 0, "is no exported allocation");
+  call.report_if_refused(shared == 0, "osHandle", 0, "is no exported allocation");
 }
 
 void map_arrays(Call& call, void* list, unsigned count, Handle stream) {
   call.require_pointer(list, "mapInfoList");
   call.stream(stream);
   call.forward();
-  call.blame(count == 0, "count", count, "must be positive");
+  call.report_if_refused(count == 0, "count", count, "must be positive");
 }
 
 }  // namespace

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "intercept/deep/guarded_memory.h"
+#include "base/words.h"
 #include "intercept/runtime/last_error.h"
+#include "intercept/runtime/quarantine.h"
 #include "report/options/options.h"
-#include "report/support/words.h"
-#include "validators/memory/leaks.h"
-#include "validators/registry/handles.h"
+#include "validators/checks/handles/handles.h"
+#include "validators/checks/leaks/leaks.h"
 
 namespace hipcheck {
 namespace {
@@ -116,18 +116,19 @@ bool Call::is_unexplained() const {
   return !is_explained() && !is_probe_ && !is_routine(status()) && !has_no_gpu();
 }
 
-bool Call::may_blame(Rule rule) const {
+bool Call::may_explain_with(Rule rule) const {
   // A size that the runtime cannot use is also answered with "out of memory".
   const bool is_bad_size = (rule == Rule::kSizeOverflow || rule == Rule::kMisaligned) &&
                            status() == hip::kErrorOutOfMemory;
   return (is_bad_size || !is_circumstantial(status())) && is_unexplained();
 }
 
-void Call::report_value(Rule rule, Severity severity, const char* name, uint64_t value,
+void Call::report_value(Rule rule, Severity severity, const char* name, ArgumentValue argument,
                         const char* fault) {
+  const uint64_t value = argument.value;
   report(rule, severity, [&](Finding& finding) {
     const auto as_signed = static_cast<int64_t>(value);
-    const bool is_bits = std::string_view(name).ends_with("lags") || rule == Rule::kMisaligned;
+    const bool is_bits = argument.is_bits || rule == Rule::kMisaligned;
     const std::string number = as_signed < 0 ? fmt::format("{}", as_signed)
                                : is_bits     ? hex(value)
                                              : grouped(value);
@@ -136,7 +137,7 @@ void Call::report_value(Rule rule, Severity severity, const char* name, uint64_t
   });
 }
 
-void Call::blame_device(int device, const char* name, Severity severity) {
+void Call::report_device_if_refused(int device, const char* name, Severity severity) {
   if (!needs_explaining()) return;
   const int count = runtime.device_count();
   if (count == 0 || (device >= 0 && device < count)) return;
@@ -150,7 +151,7 @@ void Call::explain_failure() {
     return report_out_of_memory(
         *this, record_->shape == CallRecord::Shape::kAllocate ? record_->bytes : 0);
   }
-  if (unseen_handle.name && needs_explaining()) return blame_unseen_handle(*this);
+  if (unseen_handle.name && needs_explaining()) return report_unseen_handle(*this);
   report(Rule::kApiError,
          [&](Finding& finding) { finding.message = "failed with " + name_of(status()); });
 }

@@ -1,14 +1,17 @@
 #pragma once
+#include <concepts>
 #include <optional>
 
 #include "intercept/abi/basics.h"
 #include "intercept/runtime/entry_points.h"
+#include "intercept/runtime/hsa.h"
 #include "intercept/runtime/queries.h"
 #include "intercept/runtime/runtime.h"
-#include "intercept/thread/context.h"
+#include "report/log/format.h"
+#include "report/log/mirror.h"
 #include "report/options/options.h"
-#include "validators/call/check.h"
-#include "validators/ordering/streams.h"
+#include "validators/checks/handles/streams.h"
+#include "validators/context/check.h"
 
 namespace hipcheck {
 
@@ -22,6 +25,21 @@ struct Forwarding {
   std::optional<hip::Status> status;
   bool is_in_runtime = false;  // then an exception is the program's
 };
+
+// An argument as a finding shows it.
+struct ArgumentValue {
+  template <class Number>
+    requires std::integral<Number> || std::is_enum_v<Number>
+  ArgumentValue(Number number) : value(static_cast<uint64_t>(number)) {}
+
+  uint64_t value;
+  bool is_bits = false;
+};
+
+inline ArgumentValue as_bits(ArgumentValue flags) {
+  flags.is_bits = true;
+  return flags;
+}
 
 // One call of the program's, as its decoder sees it. A decoder that does not forward the call has
 // it forwarded when it returns.
@@ -72,24 +90,25 @@ class Call : public Check {
   }
   bool is_per_thread() const { return per_thread_; }
 
-  // What is valid differs between versions, so values are blamed only once the runtime has refused
-  // the call and nothing else explains that: "<name> <value> <fault>".
+  // What is valid differs between versions, so a value is reported only once the runtime has
+  // refused the call and nothing else explains that: "<name> <value> <fault>".
   bool needs_explaining(Rule rule = Rule::kInvalidValue) const {
-    return status() != hip::kSuccess && may_blame(rule);
+    return status() != hip::kSuccess && may_explain_with(rule);
   }
-  void blame(bool is_faulty, const char* name, uint64_t value, const char* fault,
-             Rule rule = Rule::kInvalidValue, Severity severity = Severity::kError) {
+  void report_if_refused(bool is_faulty, const char* name, ArgumentValue value, const char* fault,
+                         Rule rule = Rule::kInvalidValue, Severity severity = Severity::kError) {
     if (is_faulty && needs_explaining(rule)) report_value(rule, severity, name, value, fault);
   }
-  void blame_null(const void* pointer, const char* name) {
+  void report_null_if_refused(const void* pointer, const char* name) {
     if (!pointer && needs_explaining()) require_pointer(pointer, name);
   }
-  void blame_device(int device, const char* name, Severity severity = Severity::kError);
+  void report_device_if_refused(int device, const char* name, Severity severity = Severity::kError);
 
   // The program is asking, and failure is an answer.
-  void is_probe() { is_probe_ = true; }
+  void mark_as_probe() { is_probe_ = true; }
   // For the log's last calls.
-  void note(CallRecord::Shape shape, uint64_t first, uint64_t second = 0, uint64_t bytes = 0) {
+  void log_arguments(CallRecord::Shape shape, uint64_t first, uint64_t second = 0,
+                     uint64_t bytes = 0) {
     record_->first = first;
     record_->second = second;
     record_->bytes = bytes;
@@ -108,8 +127,8 @@ class Call : public Check {
   bool forward_by(FunctionRef<hip::Status()> make_call);
   hip::Status make_room_for(FunctionRef<hip::Status()> make_call);
   bool is_unexplained() const;
-  bool may_blame(Rule rule) const;
-  void report_value(Rule rule, Severity severity, const char* name, uint64_t value,
+  bool may_explain_with(Rule rule) const;
+  void report_value(Rule rule, Severity severity, const char* name, ArgumentValue value,
                     const char* fault);
   void explain_failure();
 

@@ -2,13 +2,13 @@
 
 #include <new>
 
-#include "intercept/process/lifetime.h"
+#include "base/signal_mask.h"
+#include "intercept/process/run_start.h"
 #include "intercept/runtime/gpu_faults.h"
 #include "intercept/stack/capture.h"
 #include "report/live/run.h"
-#include "report/support/signal_mask.h"
-#include "validators/deep/guards.h"
-#include "validators/kernels/catalog/variables.h"
+#include "validators/code/variables.h"
+#include "validators/deep/guarded_blocks.h"
 
 namespace hipcheck {
 
@@ -19,7 +19,7 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
     if (!this_thread_state) [[unlikely]] {
       ensure_run();
       listen_for_gpu_faults();
-      add_managed_variables();
+      add_managed_variables(thread_state());
     }
     std::optional<SignalMask> log_faults;  // a fault that is blocked would end the process
     if (thread_state().blocks_log_faults) [[unlikely]] {
@@ -32,7 +32,7 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
     decode(call);
     call.finish();
     if (options().deep) [[unlikely]] {
-      guards().inspect_finished(call.origin);
+      guarded_blocks().inspect_finished(call.origin);
     }
   } catch (const std::bad_alloc&) {
     if (forwarding.is_in_runtime) throw;

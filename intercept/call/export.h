@@ -3,6 +3,7 @@
 
 #include "intercept/call/call.h"
 #include "intercept/runtime/runtime.h"
+#include "intercept/thread/running.h"
 
 namespace hipcheck {
 
@@ -38,7 +39,7 @@ constexpr auto kEntry = &Wrapper<api, decoder>::entry;
 }  // namespace hipcheck
 
 // A template cannot have a C name, so the name belongs to a jump. Unless the runtime is in the
-// global scope, the way leads through intercept/routes/by_caller.cpp.
+// global scope, the way leads through intercept/runtime/route_by_caller.cpp.
 #define HIPCHECK_EXPORT(symbol, depth, ...)                                            \
   extern "C" [[gnu::naked, gnu::visibility("default")]] void symbol() {                \
     asm("cmpb $0, hipcheck_runtime_is_global(%%rip); jne %P0;"                         \

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "validators/arrays/array_limits.h"
-#include "validators/arrays/array_shape.h"
+#include "validators/checks/arrays/array_limits.h"
+#include "validators/checks/arrays/array_shape.h"
 
 namespace hipcheck {
 namespace {
@@ -45,15 +45,15 @@ uint32_t channel_bytes(hip::ArrayFormat format) {
   return 0;
 }
 
-void blame_flags(Call& call, unsigned flags) {
-  const auto blame = [&](unsigned bits, const char* fault) {
-    call.blame((flags & bits) != 0, "flags", flags, fault, Rule::kArrayShape);
+void explain_bad_flags(Call& call, unsigned flags) {
+  const auto report_if_refused = [&](unsigned bits, const char* fault) {
+    call.report_if_refused((flags & bits) != 0, "flags", as_bits(flags), fault, Rule::kArrayShape);
   };
-  blame(~(hip::kArrayLayered | hip::kArraySurfaceLoadStore | hip::kArrayCubemap |
-          hip::kArrayTextureGather),
-        "has unknown bits");
-  blame(hip::kArrayCubemap, "asks for a cubemap, which this runtime lacks");
-  blame(~hip::kArrayLayered, "is not accepted for an array of this shape");
+  report_if_refused(~(hip::kArrayLayered | hip::kArraySurfaceLoadStore | hip::kArrayCubemap |
+                      hip::kArrayTextureGather),
+                    "has unknown bits");
+  report_if_refused(hip::kArrayCubemap, "asks for a cubemap, which this runtime lacks");
+  report_if_refused(~hip::kArrayLayered, "is not accepted for an array of this shape");
 }
 
 }  // namespace
@@ -79,17 +79,19 @@ uint32_t check_format(Check& check, const hip::DriverFormat& format) {
              : 0;
 }
 
-void blame_format(Call& call, const hip::ChannelFormatDesc& format) {
-  call.blame(format.kind > hip::ChannelFormatDesc::kFloat, "the format's kind",
-             static_cast<int>(format.kind), "is not signed, unsigned or float",
-             Rule::kChannelFormat);
-  call.blame(channel_bytes(format) == 0, "the channel width", format.bits[0],
-             "is not 8, 16 or 32 bits for integers, or 16 or 32 for floats", Rule::kChannelFormat);
+void explain_bad_format(Call& call, const hip::ChannelFormatDesc& format) {
+  call.report_if_refused(format.kind > hip::ChannelFormatDesc::kFloat, "the format's kind",
+                         static_cast<int>(format.kind), "is not signed, unsigned or float",
+                         Rule::kChannelFormat);
+  call.report_if_refused(channel_bytes(format) == 0, "the channel width", format.bits[0],
+                         "is not 8, 16 or 32 bits for integers, or 16 or 32 for floats",
+                         Rule::kChannelFormat);
 }
 
-void blame_format(Call& call, const hip::DriverFormat& format) {
-  call.blame(channel_bytes(format.format) == 0, "Format", static_cast<int>(format.format),
-             "is no hipArray_Format", Rule::kChannelFormat);
+void explain_bad_format(Call& call, const hip::DriverFormat& format) {
+  call.report_if_refused(channel_bytes(format.format) == 0, "Format",
+                         static_cast<int>(format.format), "is no hipArray_Format",
+                         Rule::kChannelFormat);
 }
 
 template <class Format>
@@ -100,16 +102,16 @@ void create_array(Call& call, const ArrayRequest& request, const Format& format)
       .levels = std::max(request.levels, 1U),
       .layered = (request.flags & hip::kArrayLayered) != 0,
       .allows_surfaces = request.flags == 0 || (request.flags & hip::kArraySurfaceLoadStore) != 0};
-  call.note(CallRecord::Shape::kAllocate, 0, 0, shape.bytes());
+  call.log_arguments(CallRecord::Shape::kAllocate, 0, 0, shape.bytes());
   call.require_pointer(request.result, "array");
   if (call.forward() && request.result) {
-    call.note(CallRecord::Shape::kAllocate, *request.result, 0, shape.bytes());
+    call.log_arguments(CallRecord::Shape::kAllocate, *request.result, 0, shape.bytes());
     add_array(call, request.kind, *request.result, shape, request.owner);
     return;
   }
-  blame_format(call, format);
+  explain_bad_format(call, format);
   if (call.needs_explaining()) explain_refused_shape(call, shape);
-  blame_flags(call, request.flags);
+  explain_bad_flags(call, request.flags);
 }
 
 template void create_array(Call&, const ArrayRequest&, const hip::ChannelFormatDesc&);

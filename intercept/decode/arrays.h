@@ -10,8 +10,8 @@ uint32_t check_format(Check& check, const hip::ChannelFormatDesc& format);
 uint32_t check_format(Check& check, const hip::DriverFormat& format);
 
 // After the call, for the kinds and widths that a later version may have added.
-void blame_format(Call& call, const hip::ChannelFormatDesc& format);
-void blame_format(Call& call, const hip::DriverFormat& format);
+void explain_bad_format(Call& call, const hip::ChannelFormatDesc& format);
+void explain_bad_format(Call& call, const hip::DriverFormat& format);
 
 struct ArrayRequest {
   const Handle* result;

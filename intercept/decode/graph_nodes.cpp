@@ -77,7 +77,7 @@ void NodeDecoder::fill(const hip::MemsetParams* fill) { take(decode_fill(call_, 
 
 void NodeDecoder::driver_fill(const AnyDrvMemset* fill, Handle context) {
   context_ = context;
-  take(call_.runtime.version() < 700
+  take(!call_.runtime.has(HipChange::kDriverFillNodeTakesMemsetParams)
            ? decode_fill(call_, reinterpret_cast<const hip::DrvMemsetParams*>(fill))
            : decode_fill(call_, reinterpret_cast<const hip::MemsetParams*>(fill)));
 }
@@ -131,8 +131,8 @@ void NodeDecoder::batch(const hip::BatchMemOpNodeParams* batch) {
   work_.action = std::move(operations);
 }
 
-void NodeDecoder::semaphore_signal(const void*) { work_.action = Hidden::kSignal; }
-void NodeDecoder::semaphore_wait(const void*) { work_.action = Hidden::kGate; }
+void NodeDecoder::semaphore_signal(const void*) { work_.action = HiddenSync::kSignal; }
+void NodeDecoder::semaphore_wait(const void*) { work_.action = HiddenSync::kGate; }
 
 void NodeDecoder::any(const hip::GraphNodeParams*& params) {
   if (!call_.require_pointer(params, "nodeParams")) return;
@@ -175,25 +175,25 @@ std::optional<NodeWork> NodeDecoder::finish() {
     return std::nullopt;
   }
   if (!allocation_) return std::move(work_);
-  call_.note(CallRecord::Shape::kAllocate, allocation_->dptr, 0, allocation_->bytes);
+  call_.log_arguments(CallRecord::Shape::kAllocate, allocation_->dptr, 0, allocation_->bytes);
   return work_of_allocation(call_, allocation_->dptr, allocation_->bytes, allocation_->device);
 }
 
 void NodeDecoder::explain_failure() {
-  blame_kind(call_, kind_);
-  if (context_) call_.blame_null(reinterpret_cast<void*>(*context_), "ctx");
+  explain_bad_kind(call_, kind_);
+  if (context_) call_.report_null_if_refused(reinterpret_cast<void*>(*context_), "ctx");
   if (transfer_ && call_.needs_explaining()) {
     explain_refused_transfer(call_, *transfer_);
-    call_.blame(transfer_->extent.empty(), "the node's size", 0, "must be positive");
+    call_.report_if_refused(transfer_->extent.empty(), "the node's size", 0, "must be positive");
   }
-  if (copy_) blame_descriptor(call_, *copy_);
+  if (copy_) explain_bad_descriptor(call_, *copy_);
   if (allocation_) {
-    call_.blame(allocation_->bytes == 0, "bytesize", 0, "must be positive");
-    call_.blame(allocation_->allocation_type != 1, "poolProps.allocType",
-                allocation_->allocation_type, "is not hipMemAllocationTypePinned");
-    call_.blame(allocation_->location_type != 1, "poolProps.location.type",
-                allocation_->location_type, "is not hipMemLocationTypeDevice");
-    call_.blame_device(allocation_->device, "poolProps.location.id");
+    call_.report_if_refused(allocation_->bytes == 0, "bytesize", 0, "must be positive");
+    call_.report_if_refused(allocation_->allocation_type != 1, "poolProps.allocType",
+                            allocation_->allocation_type, "is not hipMemAllocationTypePinned");
+    call_.report_if_refused(allocation_->location_type != 1, "poolProps.location.type",
+                            allocation_->location_type, "is not hipMemLocationTypeDevice");
+    call_.report_device_if_refused(allocation_->device, "poolProps.location.id");
   }
 }
 

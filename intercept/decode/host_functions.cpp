@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "intercept/thread/context.h"
+#include "intercept/thread/running.h"
 #include "validators/graphs/host_nodes.h"
 
 namespace hipcheck {
@@ -53,7 +53,7 @@ hip::HostFunction function_behind(hip::HostFunction stand_in) {
 
 NodeWork work_of_host_function(const Check& check, hip::HostNodeParams given) {
   // With no stand-in left, the function may tell the host things unseen.
-  if (stand_in_for(given.function) == given.function) return {check.origin, Hidden::kSignal};
+  if (stand_in_for(given.function) == given.function) return {check.origin, HiddenSync::kSignal};
   return {check.origin, host_work(given.function, given.data)};
 }
 

@@ -1,7 +1,7 @@
 // From the arguments of launches to KernelCalls, for direct calls and graph nodes alike.
 #pragma once
 #include "intercept/abi/launches.h"
-#include "validators/kernels/launch.h"
+#include "validators/checks/launches/launch.h"
 
 namespace hipcheck {
 

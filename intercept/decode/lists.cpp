@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "report/support/words.h"
-#include "validators/memory/place.h"
+#include "base/words.h"
+#include "validators/checks/memory/pointers.h"
 
 namespace hipcheck {
 
@@ -16,9 +16,9 @@ bool is_readable_list(Check& check, const void* items, uint64_t count, size_t it
   };
   const uint64_t span =
       std::min<uint64_t>(multiply_add(count, item_bytes).value_or(INT64_MAX), INT64_MAX);
-  const Place place = check_memory(check, {name, reinterpret_cast<uint64_t>(items), span, false,
-                                           Side::kHost, Rule::kRangePastEnd, explain});
-  return place.is != Place::Is::kFaulty;
+  const Pointee pointee = check_memory(check, {name, reinterpret_cast<uint64_t>(items), span, false,
+                                               Side::kHost, Rule::kRangePastEnd, explain});
+  return pointee.is != Pointee::Is::kFaulty;
 }
 
 NewBlock located_at(Call& call, BlockKind kind, const hip::MemLocation& location, int type) {
@@ -28,33 +28,35 @@ NewBlock located_at(Call& call, BlockKind kind, const hip::MemLocation& location
   const bool host_backed = on_host || type == hip::kAllocationTypeManaged;
   return {.kind = kind,
           .device = on_host ? call.device() : device,
-          .flags = host_backed ? kHostBacked : uint16_t{0}};
+          .flags = static_cast<uint16_t>(host_backed ? kHostBacked : 0)};
 }
 
-void blame_location(Call& call, const hip::MemLocation& location) {
+void explain_bad_location(Call& call, const hip::MemLocation& location) {
   if (location.type == hip::MemLocation::kDevice)
-    return call.blame_device(location.id, "location.id");
+    return call.report_device_if_refused(location.id, "location.id");
   // HIP 7 adds locations on the host.
-  call.blame(location.type <= 0 || call.runtime.version() < 700, "location.type", location.type,
-             "is not hipMemLocationTypeDevice");
+  call.report_if_refused(
+      location.type <= 0 || !call.runtime.has(HipChange::kLocationsMayBeOnTheHost), "location.type",
+      location.type, "is not hipMemLocationTypeDevice");
 }
 
-void blame_properties(Call& call, const hip::AllocationProps& properties) {
-  blame_location(call, properties.location);
-  const bool is_newer =
-      call.runtime.version() >= 700 && (properties.type == hip::kAllocationTypeManaged ||
-                                        properties.type == hip::kAllocationTypeUncached);
-  call.blame(properties.type != hip::kAllocationTypePinned && !is_newer, "the allocation type",
-             properties.type, "is not hipMemAllocationTypePinned");
+void explain_bad_properties(Call& call, const hip::AllocationProps& properties) {
+  explain_bad_location(call, properties.location);
+  const bool is_newer = call.runtime.has(HipChange::kAllocationsMayBeManagedOrUncached) &&
+                        (properties.type == hip::kAllocationTypeManaged ||
+                         properties.type == hip::kAllocationTypeUncached);
+  call.report_if_refused(properties.type != hip::kAllocationTypePinned && !is_newer,
+                         "the allocation type", properties.type,
+                         "is not hipMemAllocationTypePinned");
 }
 
-void blame_access(Call& call, std::span<const hip::MemAccessDesc> grants) {
+void explain_bad_access(Call& call, std::span<const hip::MemAccessDesc> grants) {
   using enum hip::MemAccessDesc::Rights;
-  call.blame(grants.empty(), "count", 0, "must be positive");
+  call.report_if_refused(grants.empty(), "count", 0, "must be positive");
   for (const auto& [location, rights] : grants) {
-    blame_location(call, location);
-    call.blame(rights != kNone && rights != kRead && rights != kReadWrite, "flags", rights,
-               "is no hipMemAccessFlags");
+    explain_bad_location(call, location);
+    call.report_if_refused(rights != kNone && rights != kRead && rights != kReadWrite, "flags",
+                           as_bits(rights), "is no hipMemAccessFlags");
   }
 }
 

@@ -21,8 +21,8 @@ std::span<const T> read_list(Check& check, const T* items, uint64_t count, const
 NewBlock located_at(Call& call, BlockKind kind, const hip::MemLocation& location, int type);
 
 // After the call.
-void blame_location(Call& call, const hip::MemLocation& location);
-void blame_properties(Call& call, const hip::AllocationProps& properties);
-void blame_access(Call& call, std::span<const hip::MemAccessDesc> grants);
+void explain_bad_location(Call& call, const hip::MemLocation& location);
+void explain_bad_properties(Call& call, const hip::AllocationProps& properties);
+void explain_bad_access(Call& call, std::span<const hip::MemAccessDesc> grants);
 
 }  // namespace hipcheck

@@ -1,8 +1,8 @@
 // The steps that all objects behind a handle share.
 #pragma once
 #include "intercept/call/call.h"
-#include "validators/memory/release.h"
-#include "validators/registry/handles.h"
+#include "validators/checks/handles/handles.h"
+#include "validators/submit/releases.h"
 
 namespace hipcheck {
 
@@ -11,13 +11,13 @@ inline Block create_object(Call& call, const Handle* result, const char* name, N
   call.require_pointer(result, name);
   if (!call.forward() || !result || *result == 0) return {};
   object.base = *result;
-  call.note(CallRecord::Shape::kAllocate, object.base, 0, object.size);
+  call.log_arguments(CallRecord::Shape::kAllocate, object.base, 0, object.size);
   return registry().add(call.thread, call.origin, object);
 }
 
 // Forwards a call that destroys an object, and in doing so waits for its device or not.
 inline void destroy_object(Call& call, BlockKind kind, Handle handle, const char* name, Wait wait) {
-  call.note(CallRecord::Shape::kRelease, handle);
+  call.log_arguments(CallRecord::Shape::kRelease, handle);
   const Block object = check_destruction(call, kind, handle, name);
   const int device = object ? object->device : call.device();
   if (release_around(call, object, name, call.forwarder()) && handle && wait != Wait::kNone) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "intercept/abi/stream_values.h"
+#include "validators/context/check.h"
 #include "validators/ordering/stream_values.h"
 
 namespace hipcheck {

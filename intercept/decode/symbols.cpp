@@ -1,8 +1,9 @@
 #include "intercept/decode/symbols.h"
 
+#include "intercept/decode/transfers.h"
 #include "intercept/runtime/last_error.h"
-#include "validators/kernels/catalog/modules.h"
-#include "validators/kernels/catalog/variables.h"
+#include "validators/code/gpu_modules.h"
+#include "validators/code/variables.h"
 
 namespace hipcheck {
 namespace {
@@ -12,7 +13,7 @@ Block ask_for_symbol(Call& call, Address symbol) {
   if (OwnCalls()(Api::hipGetSymbolAddress, &variable.base, symbol) == hip::kErrorInvalidSymbol) {
     report_unknown_symbol(call, symbol);
   }
-  const auto member = modules().find(symbol);
+  const auto member = gpu_modules().find(symbol);
   if (!member || !variable.base) return {};
   OwnCalls()(Api::hipGetSymbolSize, &variable.size, symbol);
   const Block block = add_variable(call.thread, {}, variable, member->module, member->name);

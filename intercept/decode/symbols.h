@@ -2,7 +2,11 @@
 #pragma once
 #include <optional>
 
-#include "intercept/decode/transfers.h"
+#include "intercept/abi/basics.h"
+#include "intercept/abi/copies.h"
+#include "intercept/call/call.h"
+#include "validators/geometry/transfer.h"
+#include "validators/registry/registry.h"
 
 namespace hipcheck {
 

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "report/support/words.h"
+#include "base/files.h"
+#include "base/words.h"
 
 namespace hipcheck {
 namespace {
@@ -46,7 +47,7 @@ std::optional<Endpoint> selected_by(uint32_t type, const End& end, const DriverN
 
 template <class End>
 std::optional<Endpoint> decode_driver_end(Check& check, const End& end, const DriverNames& names) {
-  auto endpoint = check.runtime.version() < 600
+  auto endpoint = !check.runtime.has(HipChange::kMemoryTypesRenumbered)
                       ? selected_by<hip::MemoryType5>(end.memory_type, end, names)
                       : selected_by<hip::MemoryType6>(end.memory_type, end, names);
   if (!endpoint) {
@@ -112,7 +113,7 @@ std::optional<Transfer> decode(Check& check, const hip::Memcpy2D* copy) {
 }
 
 std::optional<Transfer> decode(Check& check, const AnyDrvMemcpy3D* copy) {
-  return check.runtime.version() < 600
+  return !check.runtime.has(HipChange::kDriverCopyHas64BitFields)
              ? decode_driver_copy(check, reinterpret_cast<const hip::DrvMemcpy3D5*>(copy))
              : decode_driver_copy(check, reinterpret_cast<const hip::DrvMemcpy3D6*>(copy));
 }
@@ -132,12 +133,12 @@ std::optional<Transfer> decode(Check& check, const hip::Memcpy3DParms* copy) {
                   .counts_array_elements = true};
 }
 
-void blame_descriptor(Call& call, const hip::Memcpy3DParms& copy) {
-  blame_kind(call, copy.kind);
-  call.blame(copy.dst.ptr.pitch < copy.dst.ptr.xsize, "dstPtr.pitch", copy.dst.ptr.pitch,
-             "is less than dstPtr.xsize", Rule::kPitchBelowWidth);
-  call.blame(copy.src.ptr.pitch < copy.src.ptr.xsize, "srcPtr.pitch", copy.src.ptr.pitch,
-             "is less than srcPtr.xsize", Rule::kPitchBelowWidth);
+void explain_bad_descriptor(Call& call, const hip::Memcpy3DParms& copy) {
+  explain_bad_kind(call, copy.kind);
+  call.report_if_refused(copy.dst.ptr.pitch < copy.dst.ptr.xsize, "dstPtr.pitch",
+                         copy.dst.ptr.pitch, "is less than dstPtr.xsize", Rule::kPitchBelowWidth);
+  call.report_if_refused(copy.src.ptr.pitch < copy.src.ptr.xsize, "srcPtr.pitch",
+                         copy.src.ptr.pitch, "is less than srcPtr.xsize", Rule::kPitchBelowWidth);
 }
 
 }  // namespace hipcheck

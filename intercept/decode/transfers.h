@@ -4,7 +4,7 @@
 
 #include "intercept/abi/copies.h"
 #include "intercept/call/call.h"
-#include "validators/transfer/submission.h"
+#include "validators/submit/transfers.h"
 
 namespace hipcheck {
 
@@ -38,9 +38,10 @@ std::optional<Transfer> decode(Check& check, const AnyDrvMemcpy3D* copy);
 // Checks, forwards and records.
 inline void submit(Call& call, const Transfer& transfer, Handle stream, Blocking blocking,
                    FunctionRef<bool()> forward) {
-  call.note(transfer.is_fill() ? CallRecord::Shape::kFill : CallRecord::Shape::kCopy,
-            transfer.dst.address, transfer.src.address,
-            transfer.extent.width * transfer.unit * transfer.extent.height * transfer.extent.depth);
+  call.log_arguments(
+      transfer.is_fill() ? CallRecord::Shape::kFill : CallRecord::Shape::kCopy,
+      transfer.dst.address, transfer.src.address,
+      transfer.extent.width * transfer.unit * transfer.extent.height * transfer.extent.depth);
   submit_transfer(call, transfer, call.stream(stream), blocking, forward);
   if (call.status() == hip::kErrorInvalidValue && !call.error())
     explain_refused_kind(call, transfer);
@@ -51,12 +52,12 @@ inline void submit(Call& call, const Transfer& transfer, Handle stream, Blocking
   submit(call, transfer, stream, blocking, call.forwarder());
 }
 
-inline void blame_kind(Call& call, hip::CopyKind kind) {
-  call.blame(kind > hip::kDefaultKind && kind != hip::kDeviceToDeviceNoCu, "kind",
-             static_cast<int>(kind), "is no hipMemcpyKind");
+inline void explain_bad_kind(Call& call, hip::CopyKind kind) {
+  call.report_if_refused(kind > hip::kDefaultKind && kind != hip::kDeviceToDeviceNoCu, "kind",
+                         static_cast<int>(kind), "is no hipMemcpyKind");
 }
 
 // After a call that took this descriptor.
-void blame_descriptor(Call& call, const hip::Memcpy3DParms& copy);
+void explain_bad_descriptor(Call& call, const hip::Memcpy3DParms& copy);
 
 }  // namespace hipcheck

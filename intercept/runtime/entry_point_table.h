@@ -2,6 +2,12 @@
 // decoders are in intercept/api, in a file that ends by exporting its family.
 #pragma once
 
+#include "intercept/abi/arrays.h"
+#include "intercept/abi/launches.h"
+#include "report/log/records.h"
+#include "validators/ordering/ordering.h"
+#include "validators/submit/transfers.h"
+
 // clang-format off
 #define HIPCHECK_ALLOCATION_ENTRY_POINTS(X) \
   X(hipMalloc, Checked, allocate_device) \
@@ -346,8 +352,8 @@
   X(hipStreamWaitValue32, Checked, wait_for_value<uint32_t>) \
   X(hipStreamWaitValue64, Checked, wait_for_value<uint64_t>) \
   X(hipStreamBatchMemOp, Checked, batch_operations) \
-  X(hipSignalExternalSemaphoresAsync, Tracked, use_semaphores<Hidden::kSignal>) \
-  X(hipWaitExternalSemaphoresAsync, Tracked, use_semaphores<Hidden::kGate>)
+  X(hipSignalExternalSemaphoresAsync, Tracked, use_semaphores<HiddenSync::kSignal>) \
+  X(hipWaitExternalSemaphoresAsync, Tracked, use_semaphores<HiddenSync::kGate>)
 
 #define HIPCHECK_DEVICE_ENTRY_POINTS(X) \
   X(hipInit, Tracked, initialise) \

@@ -5,7 +5,7 @@
 
 #include "intercept/runtime/entry_point_table.h"
 #include "report/log/records.h"
-#include "validators/host/host_release.h"
+#include "validators/checks/memory/host_release.h"
 
 namespace hipcheck {
 
@@ -48,9 +48,14 @@ constexpr std::optional<Api> api_named(std::string_view name) {
 
 // An entry point with a C++ name is reported by its C name.
 constexpr Api reported_as(Api api) {
-  const std::string_view name = kApiNames[id_of(api)];
-  if (!name.starts_with("_Z2")) return api;
-  return *api_named(name.substr(4, 20 + (name[3] - '0')));
+  // A function outside any namespace is mangled as _Z, the length of its name, and the name.
+  std::string_view name = kApiNames[id_of(api)];
+  if (!name.starts_with("_Z")) return api;
+  size_t length = 0;
+  for (name.remove_prefix(2); name[0] >= '0' && name[0] <= '9'; name.remove_prefix(1)) {
+    length = length * 10 + (name[0] - '0');
+  }
+  return api_named(name.substr(0, length)).value_or(api);
 }
 
 // Whether the null stream means the calling thread's own stream.

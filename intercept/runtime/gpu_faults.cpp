@@ -2,13 +2,12 @@
 
 #include <new>
 
+#include "base/per_process.h"
 #include "intercept/runtime/hsa.h"
 #include "intercept/runtime/queries.h"
 #include "intercept/runtime/runtime.h"
-#include "intercept/thread/context.h"
-#include "report/live/run.h"
-#include "report/support/per_process.h"
-#include "validators/kernels/gpu_fault.h"
+#include "intercept/thread/running.h"
+#include "validators/checks/launches/gpu_fault.h"
 
 namespace hipcheck {
 namespace {

@@ -1,6 +1,7 @@
 // The layer below HIP. Calls to it touch none of HIP's streams, captures or error state.
 #pragma once
-#include "intercept/runtime/module.h"
+#include "base/process/linkage.h"
+#include "base/process/modules.h"
 
 namespace hipcheck::hsa {
 
@@ -11,9 +12,9 @@ inline constexpr Status kError = 0x1000;
 
 // Null if the HIP runtime has not loaded that layer.
 inline void* symbol(const char* name) noexcept {
-  const auto layer =
-      find_module([](const Module& module) { return module.function("hsa_init") != nullptr; });
-  return layer ? layer->function(name) : nullptr;
+  const auto layer = find_module(
+      [](const Module& module) { return Linkage(module).function("hsa_init") != nullptr; });
+  return layer ? Linkage(*layer).function(name) : nullptr;
 }
 
 template <class... Args>

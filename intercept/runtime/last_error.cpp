@@ -19,8 +19,8 @@ struct ErrorWords {
 constinit std::atomic<const ErrorWords*> known{nullptr};
 
 std::span<hip::Status> thread_locals_of(const Module& runtime) {
-  const std::span<std::byte> bytes = runtime.thread_locals();
-  return {reinterpret_cast<hip::Status*>(bytes.data()), bytes.size() / sizeof(hip::Status)};
+  const AddressRange locals = runtime.thread_locals();
+  return {reinterpret_cast<hip::Status*>(locals.base), locals.size / sizeof(hip::Status)};
 }
 
 // They are the words that a failed call sets and reading the error clears.

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "intercept/runtime/runtime.h"
-#include "intercept/thread/context.h"
+#include "intercept/thread/running.h"
 
 namespace hipcheck {
 

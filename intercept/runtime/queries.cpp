@@ -3,7 +3,7 @@
 #include "intercept/abi/attributes.h"
 #include "intercept/abi/launches.h"
 #include "intercept/runtime/last_error.h"
-#include "validators/deep/guards.h"
+#include "validators/deep/guarded_blocks.h"
 
 namespace hipcheck {
 
@@ -50,7 +50,7 @@ KernelLimits LoadedRuntime::kernel_limits(uint64_t function, bool is_stub, int d
 }
 
 bool LoadedRuntime::knows_memory(uint64_t address) {
-  if (is_hidden(address)) return false;
+  if (is_in_guard_zone(address)) return false;
   hip::Address base = 0;
   uint64_t size = 0;
   return OwnCalls()("hipMemGetAddressRange", &base, &size, address) == hip::kSuccess;

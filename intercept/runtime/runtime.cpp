@@ -5,9 +5,10 @@
 #include <new>
 #include <utility>
 
+#include "base/process/linkage.h"
+#include "base/undisturbed.h"
 #include "intercept/abi/basics.h"
-#include "intercept/thread/context.h"
-#include "report/support/undisturbed.h"
+#include "intercept/thread/running.h"
 
 namespace hipcheck {
 namespace {
@@ -21,15 +22,15 @@ hip::Status not_supported() { return hip::kErrorNotSupported; }
 // The first runtime whose functions a lookup in the global scope finds. Tracers hide some of them.
 std::optional<Module> global_runtime() {
   for (const char* name : {"hipMalloc", "hipApiName"}) {
-    const auto module = module_at(reinterpret_cast<uintptr_t>(hidden_definition(name)));
-    if (module && module->is_hip_runtime()) return module;
+    const auto module = module_at(reinterpret_cast<uintptr_t>(next_definition(name)));
+    if (module && is_hip_runtime(*module)) return module;
   }
   return std::nullopt;
 }
 
 void* resolve(const char* name, const Module* runtime) {
-  void* function = hidden_definition(name);
-  return function || !runtime ? function : runtime->function(name);
+  void* function = next_definition(name);
+  return function || !runtime ? function : Linkage(*runtime).function(name);
 }
 
 }  // namespace
@@ -37,7 +38,7 @@ void* resolve(const char* name, const Module* runtime) {
 constinit std::array<std::atomic<void*>, kApiNames.size()> real_functions{};
 constinit std::atomic<bool> hipcheck_runtime_is_global{false};
 
-void* hidden_definition(const char* name) noexcept {
+void* next_definition(const char* name) noexcept {
   const RunningAs own(Running::kHipcheck);  // which also rules out a tail call
   return dlsym(RTLD_NEXT, name);
 }
@@ -46,7 +47,7 @@ void* hidden_definition(const char* name) noexcept {
 const Module* checked_runtime(const std::optional<Module>& reached) noexcept {
   const Module* chosen = checked;
   if (chosen) return chosen;
-  const auto first = find_module([](const Module& module) { return module.is_hip_runtime(); });
+  const auto first = find_module(&is_hip_runtime);
   if (!first) return nullptr;
 
   const Undisturbed undisturbed;
@@ -84,7 +85,7 @@ void forget_unloaded_runtime() noexcept {
 
 void* runtime_symbol(const char* name) noexcept {
   const Module* runtime = checked_runtime();
-  return runtime ? runtime->function(name) : nullptr;
+  return runtime ? Linkage(*runtime).function(name) : nullptr;
 }
 
 void* resolve_real_function(Api api) noexcept {

@@ -3,9 +3,9 @@
 #pragma once
 #include <atomic>
 
+#include "base/process/modules.h"
 #include "intercept/abi/basics.h"
 #include "intercept/runtime/entry_points.h"
-#include "intercept/runtime/module.h"
 
 namespace hipcheck {
 
@@ -29,7 +29,7 @@ hip::Status call_runtime(const char* symbol, Args... args) {
 }
 
 // The definition in the global scope that hipcheck's own hides, or null. Changes dlerror.
-void* hidden_definition(const char* name) noexcept;
+void* next_definition(const char* name) noexcept;
 
 // See RuntimeQueries::version. It does not initialise the runtime.
 int runtime_version() noexcept;

@@ -1,6 +1,5 @@
 #include "intercept/stack/capture.h"
 
-#include <link.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -8,16 +7,17 @@
 #include <new>
 #include <utility>
 
+#include "base/other_stack.h"
+#include "base/pages.h"
+#include "base/process/modules.h"
+#include "base/signal_mask.h"
+#include "base/spin_lock.h"
+#include "base/undisturbed.h"
 #include "intercept/stack/known_stacks.h"
 #include "intercept/stack/stack_walker.h"
-#include "intercept/thread/context.h"
+#include "intercept/thread/running.h"
 #include "report/log/log.h"
 #include "report/options/options.h"
-#include "report/support/other_stack.h"
-#include "report/support/pages.h"
-#include "report/support/signal_mask.h"
-#include "report/support/spin_lock.h"
-#include "report/support/undisturbed.h"
 
 namespace hipcheck {
 namespace {
@@ -42,14 +42,14 @@ constinit std::atomic<bool> has_thread_exit_key{false};
 constinit SpinLock spares_lock;
 constinit ThreadCache* spares = nullptr;
 
-struct ThreadState {
+struct CaptureState {
   ThreadCache* cache;
   bool capturing;
   bool exiting;
   bool capturing_at_fork;
   uint32_t unloads_in_progress;
 };
-constinit thread_local ThreadState self{};
+constinit thread_local CaptureState self{};
 
 // Keeps a signal handler out of the cache, and out of the locks that a capture takes.
 void set_capturing(bool capturing) {
@@ -83,15 +83,9 @@ void on_thread_exit(void*) {
 }
 
 void notice_unloads() {
-  uint64_t unloads = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, size_t, void* count) {
-        *static_cast<uint64_t*>(count) = info->dlpi_subs;
-        return 1;
-      },
-      &unloads);
+  const uint64_t unloads = loader_counts().unloads;
   if (unloads == unloads_seen) return;
-  note_library_unloaded();
+  record_library_unloaded();
   forget_cached_stacks();
   unloads_seen = unloads;
 }

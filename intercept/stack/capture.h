@@ -1,7 +1,7 @@
 #pragma once
+#include "base/call_site.h"
 #include "report/log/log.h"
 #include "report/log/records.h"
-#include "report/support/call_site.h"
 
 namespace hipcheck {
 

@@ -13,7 +13,7 @@
 #include <new>
 #include <optional>
 
-#include "report/support/keep_reachable.h"
+#include "base/keep_reachable.h"
 
 namespace hipcheck {
 namespace {

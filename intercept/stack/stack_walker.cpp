@@ -6,7 +6,7 @@
 #include <bit>
 #include <cerrno>
 
-#include "report/support/pages.h"
+#include "base/pages.h"
 
 namespace hipcheck {
 namespace {

@@ -10,10 +10,10 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/output.h"
+#include "base/signal_mask.h"
+#include "base/text.h"
 #include "report/command/signal_witness.h"
-#include "report/support/output.h"
-#include "report/support/signal_mask.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 
-#include "report/support/text.h"
+#include "base/text.h"
 
 namespace hipcheck {
 namespace {

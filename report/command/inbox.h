@@ -7,9 +7,9 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/files.h"
 #include "report/live/launchers.h"
 #include "report/postmortem/baseline.h"
-#include "report/support/files.h"
 
 namespace hipcheck {
 

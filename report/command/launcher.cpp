@@ -4,13 +4,13 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "report/command/child.h"
 #include "report/command/commands.h"
 #include "report/command/verdict.h"
 #include "report/live/handed_down.h"
 #include "report/options/parse.h"
-#include "report/support/files.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

@@ -6,12 +6,12 @@
 #include <CLI/Formatter.hpp>
 #include <list>
 
+#include "base/output.h"
+#include "base/text.h"
 #include "report/command/commands.h"
 #include "report/formats/explain.h"
 #include "report/manual/rule_pages.h"
 #include "report/options/parse.h"
-#include "report/support/output.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

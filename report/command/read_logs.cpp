@@ -3,13 +3,13 @@
 
 #include <cstring>
 
+#include "base/files.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "report/command/commands.h"
 #include "report/formats/explain.h"
 #include "report/postmortem/log_file.h"
-#include "report/support/files.h"
-#include "report/support/output.h"
-#include "report/support/text.h"
-#include "report/support/words.h"
 
 namespace hipcheck {
 namespace {

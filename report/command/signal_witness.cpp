@@ -10,8 +10,8 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "report/support/files.h"
-#include "report/support/signal_mask.h"
+#include "base/files.h"
+#include "base/signal_mask.h"
 
 namespace hipcheck {
 namespace {

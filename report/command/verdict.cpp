@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/output.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "report/postmortem/log_file.h"
-#include "report/support/output.h"
-#include "report/support/text.h"
-#include "report/support/words.h"
 
 namespace hipcheck {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "report/support/words.h"
+#include "base/words.h"
 #include "report/symbols/names.h"
 
 namespace hipcheck {
@@ -36,13 +36,6 @@ constexpr std::array kNouns = {"device allocation",
                                "executable graph"};
 static_assert(kNouns.size() == static_cast<size_t>(BlockKind::kGraphExec) + 1);
 
-// As it is spoken: an 8-byte, an 11,000-byte, an array.
-const char* article_for(std::string_view text) {
-  const std::string_view number = text.substr(0, text.find_first_of(",-"));
-  const bool vowel = std::string_view("8aeiI").find(text[0]) != std::string_view::npos;
-  return vowel || number == "11" || number == "18" ? "an" : "a";
-}
-
 bool has_device(const BlockRecord& block) {
   return block.device >= 0 && block.kind != BlockKind::kPinned &&
          block.kind != BlockKind::kRegistered && block.kind != BlockKind::kReservation;
@@ -64,7 +57,7 @@ std::string describe_block(const BlockRecord& block, std::string_view name) {
                         counted(block.size / block.pitch, "row"));
   }
   if (has_device(block)) text += fmt::format(" on GPU {}", block.device);
-  return fmt::format("{} {}", article_for(text), text);
+  return with_article(text);
 }
 
 std::string locate(uint64_t address, uint64_t base, uint64_t size, std::string_view what) {

@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "report/log/id_index.h"
+#include "base/id_index.h"
+#include "base/text.h"
 #include "report/log/view.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 

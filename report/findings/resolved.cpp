@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "report/log/id_index.h"
 #include "report/log/view.h"
 #include "report/symbols/symboliser.h"
 

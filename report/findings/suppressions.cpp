@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "report/support/files.h"
-#include "report/support/text.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace hipcheck {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "report/support/files.h"
-#include "report/support/text.h"
-#include "report/support/words.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/words.h"
 
 namespace hipcheck {
 namespace {

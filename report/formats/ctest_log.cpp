@@ -2,9 +2,9 @@
 // line that starts with a capital and a small letter is a defect, and all of it is the category.
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "base/words.h"
 #include "report/formats/formats.h"
-#include "report/support/text.h"
-#include "report/support/words.h"
 
 namespace hipcheck {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "base/pages.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "report/findings/block_words.h"
 #include "report/formats/formats.h"
 #include "report/postmortem/log_file.h"
-#include "report/support/pages.h"
-#include "report/support/text.h"
-#include "report/support/words.h"
 
 namespace hipcheck {
 namespace {

@@ -1,6 +1,6 @@
 // One page that needs no other file. Its script draws the data, and only ever as text.
+#include "base/text.h"
 #include "report/formats/json.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

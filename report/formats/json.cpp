@@ -2,12 +2,12 @@
 
 #include <unordered_map>
 
+#include "base/function_ref.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "report/formats/json_text.h"
 #include "report/formats/source_lines.h"
 #include "report/manual/rule_pages.h"
-#include "report/support/function_ref.h"
-#include "report/support/text.h"
-#include "report/support/words.h"
 
 namespace hipcheck {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "report/formats/json.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "report/formats/formats.h"
 #include "report/formats/json_text.h"
 #include "report/manual/rule_pages.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

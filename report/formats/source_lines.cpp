@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "report/support/files.h"
-#include "report/support/text.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace hipcheck {
 namespace {

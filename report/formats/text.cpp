@@ -1,12 +1,12 @@
-#include "report/support/text.h"
+#include "base/text.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "base/words.h"
 #include "report/formats/formats.h"
-#include "report/support/words.h"
 
 namespace hipcheck {
 namespace {

@@ -1,6 +1,7 @@
 #include "report/live/events.h"
 
-#include "report/log/id_index.h"
+#include "base/id_index.h"
+#include "report/log/mirror.h"
 #include "report/log/store.h"
 
 namespace hipcheck {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/files.h"
+#include "base/output.h"
+#include "base/text.h"
 #include "report/log/log_path.h"
-#include "report/support/files.h"
-#include "report/support/output.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "report/findings/identity.h"
 #include "report/live/settings.h"
 #include "report/log/store.h"
-#include "report/support/files.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

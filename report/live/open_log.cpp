@@ -4,14 +4,15 @@
 
 #include <ctime>
 
+#include "base/files.h"
+#include "base/output.h"
+#include "base/text.h"
 #include "report/live/events.h"
 #include "report/live/settings.h"
 #include "report/log/log_path.h"
+#include "report/log/mirror.h"
 #include "report/log/store.h"
 #include "report/options/options.h"
-#include "report/support/files.h"
-#include "report/support/output.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

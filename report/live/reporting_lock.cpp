@@ -2,12 +2,13 @@
 
 #include <mutex>
 
+#include "base/other_stack.h"
+#include "base/pages.h"
+#include "base/signal_mask.h"
+#include "base/undisturbed.h"
 #include "report/log/log.h"
 #include "report/log/store.h"
-#include "report/support/other_stack.h"
-#include "report/support/pages.h"
-#include "report/support/signal_mask.h"
-#include "report/support/undisturbed.h"
+#include "report/symbols/debug_index.h"
 #include "report/symbols/module_symbols.h"
 #include "report/symbols/symboliser.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 #include <cstdint>
 
-#include "report/support/function_ref.h"
+#include "base/function_ref.h"
 
 namespace hipcheck {
 

@@ -6,6 +6,11 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/files.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "base/undisturbed.h"
+#include "base/words.h"
 #include "report/findings/identity.h"
 #include "report/findings/text_renderer.h"
 #include "report/live/events.h"
@@ -13,12 +18,8 @@
 #include "report/live/reporting_lock.h"
 #include "report/live/settings.h"
 #include "report/log/log_path.h"
+#include "report/log/mirror.h"
 #include "report/log/store.h"
-#include "report/support/files.h"
-#include "report/support/output.h"
-#include "report/support/text.h"
-#include "report/support/undisturbed.h"
-#include "report/support/words.h"
 #include "report/symbols/symboliser.h"
 
 namespace hipcheck {
@@ -225,6 +226,8 @@ void begin_run(std::span<const char* const> names) {
 
 bool run_has_begun() { return begun.load(std::memory_order_acquire); }
 
+bool is_own_run() { return run_has_begun() && getpid() == log_header().pid; }
+
 std::string_view api_name(ApiId api) {
   return api < api_names.size() && api_names[api] ? api_names[api] : "";
 }
@@ -249,7 +252,7 @@ void add_remark(std::string_view text) { count_text_event(EventType::kRemark, te
 void mark_incomplete(std::string_view reason) noexcept { record_shortage(reason); }
 
 int exit_status_for(int program_status) {
-  const bool overrules = failed && getpid() == log_header().pid && (program_status & 0xff) == 0;
+  const bool overrules = failed && is_own_run() && (program_status & 0xff) == 0;
   return overrules ? static_cast<int>(options().exitcode) : program_status;
 }
 
@@ -259,8 +262,7 @@ int end_run(int program_status) {
     print_diagnostic("no HIP call was checked, and require_calls is set");
     return (program_status & 0xff) == 0 ? static_cast<int>(options().exitcode) : program_status;
   }
-  // A child of vfork shares this memory, but not the run.
-  if (getpid() != log_header().pid) return program_status;
+
   log_header().duration_ms = now_ms();
   log_header().finished = 1;
   try {

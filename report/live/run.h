@@ -4,14 +4,16 @@
 #include <span>
 #include <string_view>
 
+#include "base/function_ref.h"
 #include "report/findings/finding.h"
-#include "report/support/function_ref.h"
 
 namespace hipcheck {
 
 // At the first HIP call: opens the log. `api_names` is indexed by ApiId and is never freed.
 void begin_run(std::span<const char* const> api_names);
 bool run_has_begun();
+// The same, but false in a child of vfork, which shares all memory with its parent.
+bool is_own_run();
 std::string_view api_name(ApiId api);
 
 // Logs and prints a finding before it returns. `describe` runs only for a new key, so a repeat

@@ -7,13 +7,13 @@
 #include <cstring>
 #include <mutex>
 
+#include "base/files.h"
+#include "base/output.h"
+#include "base/spin_lock.h"
+#include "base/text.h"
+#include "base/undisturbed.h"
 #include "report/live/handed_down.h"
 #include "report/options/parse.h"
-#include "report/support/files.h"
-#include "report/support/output.h"
-#include "report/support/spin_lock.h"
-#include "report/support/text.h"
-#include "report/support/undisturbed.h"
 
 namespace hipcheck {
 namespace {

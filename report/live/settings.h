@@ -1,4 +1,4 @@
-// What load_options reads besides the options themselves.
+// What a checked process reads from its environment.
 #pragma once
 
 #include <span>
@@ -13,5 +13,8 @@ const Suppressions& suppressions();
 
 // Outermost first. Empty unless the process runs under the launcher.
 std::span<const LauncherAddress> launchers();
+
+// Reads HIPCHECK_OPTIONS and the suppressions, once. Ends the process if either is wrong.
+void load_options();
 
 }  // namespace hipcheck

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "report/log/id_index.h"
-#include "report/log/loaded_modules.h"
+#include "base/id_index.h"
+#include "base/process/modules.h"
+#include "base/undisturbed.h"
 #include "report/log/locks.h"
 #include "report/log/log.h"
+#include "report/log/mirror.h"
 #include "report/log/store.h"
-#include "report/support/undisturbed.h"
-#include "report/symbols/build_id.h"
 
 namespace hipcheck {
 namespace {
@@ -61,10 +61,9 @@ uint32_t find_or_create(IdIndex& index, uint64_t hash, const Matches& matches,
   return id;
 }
 
-uint32_t intern_module(const LoadedModule& module, uintptr_t return_address) {
-  if (!module.loader_name) return 0;
-  ModuleRecord record{module.load_bias, intern_text(module.loader_name),
-                      intern_text(build_id_text(module.build_id))};
+uint32_t intern_module(const Module& module) {
+  ModuleRecord record{module.bias(), intern_text(module.loader_name()),
+                      intern_text(module.build_id())};
   const uint64_t hash = mix_hash(mix_hash(record.load_bias, record.loader_name), record.build_id);
   const auto matches = [&](uint32_t id) {
     const ModuleRecord& other = *payload<ModuleRecord>(id);
@@ -73,7 +72,7 @@ uint32_t intern_module(const LoadedModule& module, uintptr_t return_address) {
   };
   if (const uint32_t id = module_index.find(hash, matches)) return id;
 
-  const std::string path = path_of(module, return_address);
+  const std::string path = module.path();
   record.path = intern_text(path);
   if (struct stat status{}; stat(path.c_str(), &status) == 0) record.file_bytes = status.st_size;
   return find_or_create(module_index, hash, matches, [&] {
@@ -91,11 +90,14 @@ uint32_t* modules_of(StackId stack) {
 [[gnu::noinline]] StackId intern_with_modules(std::span<const uintptr_t> frames, uint64_t hash,
                                               uint32_t unloads) {
   const Undisturbed undisturbed;
-  const std::vector<LoadedModule> loaded = modules_at(frames);
   std::vector<uint32_t> modules(frames.size());
   for (size_t i = 0; i < frames.size(); ++i) {
-    const bool same = i > 0 && loaded[i].loader_name == loaded[i - 1].loader_name;
-    modules[i] = same ? modules[i - 1] : intern_module(loaded[i], frames[i]);
+    // The call is the instruction before the return address.
+    const auto module = modules[i] == 0 ? module_at(frames[i] - 1) : std::nullopt;
+    const uint32_t id = module ? intern_module(*module) : 0;
+    for (size_t later = i; module && later < frames.size(); ++later) {
+      if (module->contains(frames[later] - 1)) modules[later] = id;
+    }
   }
   const auto matches = [&](StackId id) {
     return std::ranges::equal(frames_of(id), frames) &&
@@ -149,7 +151,7 @@ std::string_view module_of(StackId stack, size_t index) {
   return module == 0 ? "" : text_of(payload<ModuleRecord>(module)->path);
 }
 
-void note_library_unloaded() { ++unload_count; }
+void record_library_unloaded() { ++unload_count; }
 
 TextId intern_text(std::string_view text) {
   if (text.empty()) return 0;

@@ -5,9 +5,8 @@
 #include <span>
 #include <string_view>
 
-#include "report/log/mirror.h"
+#include "base/segmented_array.h"
 #include "report/log/records.h"
-#include "report/support/segmented_array.h"
 
 namespace hipcheck {
 
@@ -29,7 +28,7 @@ std::span<const uintptr_t> frames_of(StackId stack);
 // The path of the file that frame `index` was in, even if it has been unloaded since.
 std::string_view module_of(StackId stack, size_t index);
 // After a library is unloaded the same addresses mean other code. Older ids keep their meaning.
-void note_library_unloaded();
+void record_library_unloaded();
 
 TextId intern_text(std::string_view text);
 std::string_view text_of(TextId text);

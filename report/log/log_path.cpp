@@ -8,8 +8,8 @@
 #include <cstring>
 #include <utility>
 
-#include "report/support/files.h"
-#include "report/support/text.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace hipcheck {
 namespace {

@@ -10,11 +10,11 @@
 #include <mutex>
 #include <utility>
 
+#include "base/files.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "base/undisturbed.h"
 #include "report/log/store.h"
-#include "report/support/files.h"
-#include "report/support/output.h"
-#include "report/support/text.h"
-#include "report/support/undisturbed.h"
 
 namespace hipcheck {
 

@@ -57,6 +57,7 @@ enum BlockFlag : uint16_t {
   kNoAccess = 1 << 7,  // mapped, but no device has been given access
   kFineGrained = 1 << 8,
   kSynchronous = 1 << 9,  // the program has asked that synchronous calls on it really wait
+  kHostBacked = 1 << 10,  // is, or comes from, a pool or physical memory that the host can reach
 };
 
 // An allocation, or an object behind a handle. Live, or recently freed.

@@ -5,15 +5,15 @@
 
 #include <cstring>
 
+#include "base/output.h"
+#include "base/process/modules.h"
+#include "base/undisturbed.h"
 #include "report/log/locks.h"
 #include "report/log/log.h"
 #include "report/log/mirror.h"
-#include "report/support/output.h"
-#include "report/support/undisturbed.h"
 
 namespace hipcheck {
 
-constinit pthread_rwlock_t loader_walk_lock = PTHREAD_RWLOCK_INITIALIZER;
 constinit SpinLock intern_lock;
 constinit SpinLock usage_lock;
 constinit BlockTable block_table;
@@ -84,7 +84,7 @@ void record_shortage(std::string_view reason) noexcept {
 }
 
 void lock_log() {
-  pthread_rwlock_wrlock(&loader_walk_lock);
+  pause_module_walks();
   intern_lock.lock();
   usage_lock.lock();
   lock_mirror();
@@ -94,12 +94,8 @@ void unlock_log(bool in_child) {
   unlock_mirror(in_child);
   usage_lock.unlock();
   intern_lock.unlock();
-  if (in_child) {
-    pthread_rwlock_init(&loader_walk_lock, nullptr);
-    start_afresh_in_child();
-  } else {
-    pthread_rwlock_unlock(&loader_walk_lock);
-  }
+  resume_module_walks(in_child);
+  if (in_child) start_afresh_in_child();
 }
 
 }  // namespace hipcheck

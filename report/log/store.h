@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/segmented_array.h"
 #include "report/log/format.h"
 #include "report/log/view.h"
-#include "report/support/segmented_array.h"
 
 namespace hipcheck {
 

@@ -5,6 +5,7 @@
 
 #include "report/log/locks.h"
 #include "report/log/log.h"
+#include "report/log/mirror.h"
 #include "report/log/store.h"
 
 namespace hipcheck {

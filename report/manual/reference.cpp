@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "report/manual/rule_pages.h"
 #include "report/options/parse.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "report/support/text.h"
+#include "base/text.h"
 
 namespace hipcheck {
 namespace {

@@ -18,7 +18,4 @@ extern constinit Options current_options;
 // The defaults until load_options has run.
 inline const Options& options() { return current_options; }
 
-// Reads HIPCHECK_OPTIONS and the suppressions, once. Ends the process if either is wrong.
-void load_options();
-
 }  // namespace hipcheck

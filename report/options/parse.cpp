@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "report/support/text.h"
+#include "base/text.h"
 
 namespace hipcheck {
 

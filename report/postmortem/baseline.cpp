@@ -5,11 +5,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "report/log/id_index.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "report/postmortem/log_file.h"
 #include "report/postmortem/report.h"
-#include "report/support/files.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {

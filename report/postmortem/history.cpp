@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/words.h"
 #include "report/findings/block_words.h"
 #include "report/log/view.h"
-#include "report/support/words.h"
 #include "report/symbols/names.h"
 #include "report/symbols/symboliser.h"
 

@@ -1,7 +1,6 @@
 #include "report/postmortem/log_file.h"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -9,15 +8,20 @@
 #include <filesystem>
 #include <set>
 
-#include "report/support/files.h"
-#include "report/support/text.h"
-#include "report/support/words.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/words.h"
 
 namespace hipcheck {
 namespace {
 
 [[noreturn]] void cannot_read(std::string_view path, std::string_view why = std::strerror(errno)) {
   throw InputError(fmt::format("cannot read {}: {}", path, why));
+}
+
+std::span<const std::byte> bytes_of(const MappedFile& file, std::string_view path) {
+  if (file.problem()) cannot_read(path, file.problem());
+  return std::as_bytes(std::span(file.bytes()));
 }
 
 }  // namespace
@@ -58,23 +62,8 @@ LogView parse_log(std::span<const std::byte> bytes, std::string_view name) {
   return {header, segments, torn};
 }
 
-LogFile::Mapping::Mapping(const std::string& path) {
-  const Descriptor file(path, O_RDONLY | O_NONBLOCK);
-  struct stat status{};
-  if (!file || fstat(file.fd(), &status) != 0) cannot_read(path);
-  if (!S_ISREG(status.st_mode)) cannot_read(path, "it is not a regular file");
-  if (status.st_size == 0) return;
-  const void* pages = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.fd(), 0);
-  if (pages == MAP_FAILED) cannot_read(path);
-  bytes = {static_cast<const std::byte*>(pages), static_cast<size_t>(status.st_size)};
-}
-
-LogFile::Mapping::~Mapping() {
-  if (!bytes.empty()) munmap(const_cast<std::byte*>(bytes.data()), bytes.size());
-}
-
 LogFile::LogFile(const std::string& path)
-    : mapping_(path), view_(parse_log(mapping_.bytes, path)) {}
+    : file_(path), view_(parse_log(bytes_of(file_, path), path)) {}
 
 bool is_log(const std::string& path) {
   const Descriptor file(path, O_RDONLY | O_NONBLOCK);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/files.h"
 #include "report/log/view.h"
 
 namespace hipcheck {
@@ -19,15 +20,7 @@ class LogFile {
   const LogView& view() const { return view_; }
 
  private:
-  struct Mapping {
-    explicit Mapping(const std::string& path);
-    Mapping(const Mapping&) = delete;
-    Mapping& operator=(const Mapping&) = delete;
-    ~Mapping();
-    std::span<const std::byte> bytes;
-  };
-
-  Mapping mapping_;
+  MappedFile file_;
   LogView view_;
 };
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
+#include "base/words.h"
 #include "report/findings/text_renderer.h"
 #include "report/postmortem/log_file.h"
-#include "report/support/text.h"
-#include "report/support/words.h"
 
 namespace hipcheck {
 namespace {

@@ -1,6 +1,6 @@
 #include "report/rules/rules.h"
 
-#include "report/support/text.h"
+#include "base/text.h"
 
 namespace hipcheck {
 namespace {

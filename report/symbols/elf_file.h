@@ -1,16 +1,18 @@
 #pragma once
+
 #include <map>
 #include <memory>
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "base/address_range.h"
+#include "base/files.h"
+#include "base/process/elf_image.h"
 #include "report/symbols/libdw.h"
 
 namespace hipcheck {
 
-// A mapped ELF file. It holds no descriptor.
+// A program, a library or a debug file, as the symboliser needs it. It holds no descriptor.
 class ElfFile {
  public:
   // Null if it cannot be read or is not ELF.
@@ -20,30 +22,31 @@ class ElfFile {
   ~ElfFile();
 
   const std::string& path() const { return path_; }
-  uint64_t bytes() const { return bytes_; }
-  std::string build_id() const;
+  uint64_t bytes() const { return file_.bytes().size(); }
+  const std::string& build_id() const { return build_id_; }
   // The name of the file that its debug information was moved to, if any.
-  std::string debug_link() const;
+  const std::string& debug_link() const { return debug_link_; }
   // Null without debug information.
   Dwarf* dwarf() const { return dwarf_; }
-  // The mangled name of the function at `address`, or null.
-  const char* function_symbol(uint64_t address);
+
+  // The mangled name of the function at `address`, or nothing.
+  std::string_view function_symbol(uint64_t address);
 
  private:
-  struct Section {
-    const Elf64_Shdr* header = nullptr;
-    std::span<const std::byte> bytes;
+  struct Function : AddressRange {
+    uint64_t name;
   };
 
-  ElfFile(std::string path, Elf* elf, uint64_t bytes);
-  Section section(std::string_view name) const;
+  explicit ElfFile(std::string path);
 
   std::string path_;
-  Elf* elf_;
-  Dwarf* dwarf_;
-  uint64_t bytes_;
-  Section symbols_;
-  std::map<uint64_t, std::vector<const Elf64_Sym*>> functions_by_region_;
+  MappedFile file_;
+  ElfImage image_;
+  std::string build_id_;
+  std::string debug_link_;
+  Elf* elf_ = nullptr;
+  Dwarf* dwarf_ = nullptr;
+  std::map<uint64_t, std::vector<Function>> functions_by_region_;
 };
 
 }  // namespace hipcheck

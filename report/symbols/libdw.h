@@ -30,14 +30,9 @@ namespace hipcheck {
   F(dwarf_ranges)                   \
   F(dwarf_siblingof)                \
   F(dwarf_tag)                      \
-  F(elf64_getshdr)                  \
   F(elf_begin)                      \
   F(elf_cntl)                       \
   F(elf_end)                        \
-  F(elf_getdata)                    \
-  F(elf_getshdrstrndx)              \
-  F(elf_nextscn)                    \
-  F(elf_strptr)                     \
   F(elf_version)
 
 struct Libdw {

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <fmt/core.h>
 
-#include "report/support/text.h"
+#include "base/text.h"
 #include "report/symbols/names.h"
 
 namespace hipcheck {
@@ -106,9 +106,9 @@ void ModuleSymbols::find_files(const ModuleIdentity& module, std::span<const std
 
 std::string ModuleSymbols::symbol_name(uint64_t offset) {
   for (ElfFile* file : {debug_file_.get(), binary_.get()}) {
-    if (const char* symbol = file ? file->function_symbol(offset) : nullptr) {
+    if (const std::string_view name = file ? file->function_symbol(offset) : ""; !name.empty()) {
       // What follows a dot marks a compiler's copy of the function, such as .cold or .isra.0.
-      const std::string_view name = symbol;
+
       return demangled(std::string(name.substr(0, name.find_first_of(".@", 1))));
     }
   }

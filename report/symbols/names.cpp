@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "report/support/text.h"
+#include "base/text.h"
 
 namespace hipcheck {
 

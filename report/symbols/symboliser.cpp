@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/support/text.h"
+#include "base/text.h"
 #include "report/symbols/module_symbols.h"
 
 namespace hipcheck {

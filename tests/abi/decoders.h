@@ -6,6 +6,7 @@
 #include "tests/abi/signature.h"
 #include EXPORT_HEADER
 #include "declared_signatures.h"
+#include "intercept/call/call.h"
 
 namespace hipcheck::abi_test {
 

@@ -8,6 +8,7 @@
 #include "intercept/abi/launches.h"
 #include "intercept/abi/memory_objects.h"
 #include "intercept/abi/stream_values.h"
+#include "report/command/commands.h"
 
 #define SAME_SIZE(Own, Real) static_assert(sizeof(Own) == sizeof(Real))
 #define STARTS(Own, Real) static_assert(sizeof(Own) <= sizeof(Real))

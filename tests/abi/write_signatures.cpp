@@ -29,6 +29,8 @@
 #include <hip/hip_deprecated.h>
 // Has a type t_NAME for the calls that only the compiler makes.
 #include <hip/amd_detail/hip_api_trace.hpp>
+
+#include "intercept/runtime/entry_point_table.h"
 #endif
 #undef wchar_t
 #pragma pop_macro("__cplusplus")

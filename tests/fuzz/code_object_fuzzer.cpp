@@ -2,10 +2,10 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "validators/kernels/code_object/byte_reader.h"
-#include "validators/kernels/code_object/kernel_metadata.h"
-#include "validators/kernels/code_object/metadata_notes.h"
-#include "validators/kernels/code_object/signature.h"
+#include "base/byte_reader.h"
+#include "validators/code/formats/kernel_metadata.h"
+#include "validators/code/formats/metadata_notes.h"
+#include "validators/code/formats/signature.h"
 
 namespace hipcheck {
 namespace {
@@ -30,7 +30,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view image(reinterpret_cast<const char*>(data), size);
   try {
     hipcheck::read_kernels(hipcheck::find_metadata_notes(image).documents);
-  } catch (const hipcheck::UnreadableCodeObject&) {
+  } catch (const hipcheck::MalformedInput&) {
     return 0;  // refusing is the right answer to most inputs
   }
   return 0;

@@ -3,10 +3,10 @@
 #include <memory>
 #include <new>
 
+#include "base/text.h"
 #include "report/formats/explain.h"
 #include "report/formats/formats.h"
 #include "report/postmortem/log_file.h"
-#include "report/support/text.h"
 #include "report/symbols/libdw.h"
 
 // Without it, no path that the fuzzer makes up is ever opened.

@@ -1,7 +1,7 @@
 // Stands in for the parts that a sanitizer's own allocator replaces.
-#include "intercept/host/bus_errors.h"
-#include "intercept/host/heap_hooks.h"
-#include "intercept/process/private_heap.h"
+#include "intercept/hooks/heap_hooks.h"
+#include "intercept/hooks/private_heap.h"
+#include "intercept/process/bus_errors.h"
 
 namespace hipcheck {
 

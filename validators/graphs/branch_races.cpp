@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "validators/ordering/race_words.h"
-#include "validators/registry/block_text.h"
+#include "validators/checks/races/race_words.h"
+#include "validators/context/block_findings.h"
 
 namespace hipcheck {
 namespace {
@@ -24,7 +24,7 @@ bool has_gates(std::span<const Step> steps) {
     if (!work) return false;
     const auto* wait = work->as<EventWait>();
     return (wait && recorded.contains(wait->event)) || work->as<NodeWork::Values>() ||
-           work->as<Hidden>();
+           work->as<HiddenSync>();
   });
 }
 
@@ -40,8 +40,9 @@ class RaceReporter {
         after_code_(steps_after(steps, &runs_code)) {}
 
   // Which of two unordered nodes is listed first is chance, so a free is named last.
-  void report(const StepTouch& a, const StepTouch& b, uint64_t shared) {
-    const bool in_order = b.touch.use != Use::kFree && a.touch.use != Use::kAllocate;
+  void report(const StepAccess& a, const StepAccess& b, uint64_t shared) {
+    const bool in_order =
+        b.access.use != AccessKind::kFree && a.access.use != AccessKind::kAllocate;
     report_in_order(in_order ? a : b, in_order ? b : a, shared);
   }
 
@@ -50,8 +51,8 @@ class RaceReporter {
     return before_code_[from] && after_code_[to];
   }
 
-  void report_in_order(const StepTouch& later, const StepTouch& earlier, uint64_t shared) {
-    const Touch &own = later.touch, &other = earlier.touch;
+  void report_in_order(const StepAccess& later, const StepAccess& earlier, uint64_t shared) {
+    const Access &own = later.access, &other = earlier.access;
     const Rule rule = race_rule(other.use, own.use, Wait::kNone);
     const RaceWeight weight = weigh_race(
         rule, is_kernel(own.use) || is_kernel(other.use), [&] { return gated_; },
@@ -60,25 +61,25 @@ class RaceReporter {
         });
     const Origin origin = steps_[earlier.step].work->origin;
     check_.node = steps_[later.step].work->origin;
-    check_.report(rule, weight.severity, [&](Finding& finding) {
-      const uint64_t base = is_handle(own.block->kind) ? 0 : own.block->base;
-      finding.message =
-          fmt::format("a node {} {}, which another {}, and neither depends on the other",
-                      verb_of(own.use), own.name, verb_of(other.use));
-      const auto side = [&](const Touch& touch) {
-        return fmt::format("{} {}", verb_of(touch.use), describe_bytes(touch.region, base));
-      };
-      finding.details = {
-          {"this", side(own)},
-          {"other", side(other)},
-          {"shared",
-           describe_shared(own.region, other.region, shared, base) + " of " + describe(*own.block)},
-          {"fix",
-           "hipGraphAddDependencies, or hipEventRecord and hipStreamWaitEvent in a capture"}};
-      if (weight.doubt) finding.details.push_back({"unless", weight.doubt});
-      finding.related.push_back({"made", origin.api, origin.stack, "other node"});
-      add_provenance(finding, *own.block);
-    });
+    check_.report(
+        rule, weight.severity,
+        [&](Finding& finding) {
+          finding.message =
+              fmt::format("a node {} {}, which another {}, and neither depends on the other",
+                          verb_of(own.use), own.name, verb_of(other.use));
+          describe_race(
+              finding,
+              {{own.use, own.region},
+               "other",
+               {other.use, other.region},
+               own.block,
+               shared,
+               "hipGraphAddDependencies, or hipEventRecord and hipStreamWaitEvent in a capture",
+               weight.doubt});
+          finding.related.push_back({"made", origin.api, origin.stack, "other node"});
+          add_provenance(finding, *own.block);
+        },
+        origin.stack);
     check_.node = {};
   }
 
@@ -92,10 +93,10 @@ class RaceReporter {
 }  // namespace
 
 void check_branch_races(Check& check, std::span<const Step> steps,
-                        std::span<const StepTouch> touches) {
+                        std::span<const StepAccess> accesses) {
   std::optional<RaceReporter> reporter;
-  find_branch_races(steps, touches,
-                    [&](const StepTouch& later, const StepTouch& earlier, uint64_t shared) {
+  find_branch_races(steps, accesses,
+                    [&](const StepAccess& later, const StepAccess& earlier, uint64_t shared) {
                       if (!reporter) reporter.emplace(check, steps);
                       reporter->report(later, earlier, shared);
                     });

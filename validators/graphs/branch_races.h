@@ -5,6 +5,6 @@ namespace hipcheck {
 
 // Reports conflicting touches by nodes of which neither depends on the other.
 void check_branch_races(Check& check, std::span<const Step> steps,
-                        std::span<const StepTouch> touches);
+                        std::span<const StepAccess> accesses);
 
 }  // namespace hipcheck

@@ -14,91 +14,92 @@ namespace {
 // The search gives up past this many comparisons, so that it grows no faster than the graph.
 constexpr uint64_t kEffortAtLeast = uint64_t{1} << 24;
 constexpr uint64_t kEffortPerStep = 1024;
-constexpr size_t kEqualTouchesKept = 16;
+constexpr size_t kEqualAccessesKept = 16;
 
 // Lays the steps on as few chains as it easily can. A chain is then like a stream.
 class Chains {
  public:
   Chains(std::span<const Step> steps, uint64_t& effort)
-      : steps_(steps), places_(steps.size()), effort_(effort) {
+      : steps_(steps), positions_(steps.size()), effort_(effort) {
     for (uint32_t step = 0; step < steps.size(); ++step) {
-      for (const uint32_t back : steps[step].follows) ++places_[step - back].dependents_left;
+      for (const uint32_t back : steps[step].follows) ++positions_[step - back].dependents_left;
     }
   }
 
   // Steps are entered in order. Returns what this one follows, itself included.
-  const Clock& enter(uint32_t step) {
-    Place& place = places_[step];
+  const VectorClock& enter(uint32_t step) {
+    ChainPosition& position = positions_[step];
     for (const uint32_t back : steps_[step].follows) {
-      Place& dependency = places_[step - back];
+      ChainPosition& dependency = positions_[step - back];
       for (const Epoch epoch : dependency.clock) {
-        place.clock.add(epoch);
+        position.clock.add(epoch);
         ++effort_;
       }
       if (--dependency.dependents_left == 0) dependency.clock = {};
     }
-    const auto tail = std::find_if(place.clock.begin(), place.clock.end(), [&](Epoch epoch) {
+    const auto tail = std::find_if(position.clock.begin(), position.clock.end(), [&](Epoch epoch) {
       return lengths_[epoch.stream] == epoch.tick;
     });
-    const uint64_t chain = tail == place.clock.end() ? lengths_.size() : uint64_t{tail->stream};
+    const uint64_t chain = tail == position.clock.end() ? lengths_.size() : uint64_t{tail->stream};
     if (chain == lengths_.size()) lengths_.push_back(0);
-    place.epoch = {++lengths_[chain], chain};
-    place.clock.add(place.epoch);
-    return place.clock;
+    position.epoch = {++lengths_[chain], chain};
+    position.clock.add(position.epoch);
+    return position.clock;
   }
 
-  Epoch epoch_of(uint32_t step) const { return places_[step].epoch; }
+  Epoch epoch_of(uint32_t step) const { return positions_[step].epoch; }
   bool is_full() const { return lengths_.size() == kMaxChains; }
 
  private:
   static constexpr size_t kMaxChains = 1 << 20;  // as many as an Epoch can name
 
-  struct Place {
+  struct ChainPosition {
     Epoch epoch;
-    Clock clock;
+    VectorClock clock;
     uint32_t dependents_left = 0;
   };
 
   std::span<const Step> steps_;
-  std::vector<Place> places_;
+  std::vector<ChainPosition> positions_;
   std::vector<uint32_t> lengths_;
   uint64_t& effort_;
 };
 
 // The reads of one block, or its writes. Sorting by size class first bounds how far before a region
 // another can begin and still reach it.
-class Touched {
+class AccessIndex {
  public:
   // Of equal touches, those that a later one follows are dropped.
-  void add(const StepTouch& touch, FunctionRef<bool(const StepTouch*)> is_followed) {
-    const Region& region = touch.touch.region;
+  void add(const StepAccess& access, FunctionRef<bool(const StepAccess*)> is_followed) {
+    const Region& region = access.access.region;
     const int size_class = static_cast<int>(std::bit_width(region.end() - region.base)) - 1;
     size_classes_ |= uint64_t{1} << size_class;
     auto& equal = by_region_[{size_class, region.base, region.width, region.pitch, region.rows,
-                              region.slices, region.slice_rows, touch.touch.use}];
+                              region.slices, region.slice_rows, access.access.use}];
     std::erase_if(equal, is_followed);
-    if (equal.size() == kEqualTouchesKept) equal.pop_back();
-    equal.push_back(&touch);
+    if (equal.size() == kEqualAccessesKept) equal.pop_back();
+    equal.push_back(&access);
   }
 
-  void for_each_near(const Region& region, FunctionRef<void(const StepTouch&)> visit) const {
+  void for_each_near(const Region& region, FunctionRef<void(const StepAccess&)> visit) const {
     for (uint64_t left = size_classes_; left != 0; left &= left - 1) {
       const int size_class = std::countr_zero(left);
       const uint64_t reach = (uint64_t{2} << size_class) - 1;
       const auto end = first_from(size_class, region.end());
       for (auto entry = first_from(size_class, region.base - std::min(region.base, reach));
            entry != end; ++entry) {
-        for (const StepTouch* touch : entry->second) visit(*touch);
+        for (const StepAccess* access : entry->second) visit(*access);
       }
     }
   }
 
  private:
-  using Key = std::tuple<int, uint64_t, uint64_t, uint64_t, uint32_t, uint32_t, uint32_t, Use>;
-  using Map = std::map<Key, std::vector<const StepTouch*>>;
+  using Key =
+      std::tuple<int, uint64_t, uint64_t, uint64_t, uint32_t, uint32_t, uint32_t, AccessKind>;
+  using Map = std::map<Key, std::vector<const StepAccess*>>;
 
   Map::const_iterator first_from(int size_class, uint64_t base) const {
-    return by_region_.lower_bound({size_class, base, 0, 0, 0, 0, 0, Use{}});
+    return by_region_.lower_bound({size_class, base, 0, 0, 0, 0, 0, AccessKind{}});
   }
 
   Map by_region_;
@@ -138,37 +139,37 @@ std::vector<bool> steps_up_to(std::span<const Step> steps, StepTest test) {
   return up_to;
 }
 
-void find_branch_races(std::span<const Step> steps, std::span<const StepTouch> touches,
-                       FunctionRef<void(const StepTouch&, const StepTouch&, uint64_t)> found) {
-  if (touches.empty() || is_one_line(steps)) return;
+void find_branch_races(std::span<const Step> steps, std::span<const StepAccess> accesses,
+                       FunctionRef<void(const StepAccess&, const StepAccess&, uint64_t)> found) {
+  if (accesses.empty() || is_one_line(steps)) return;
   struct Accesses {
-    Touched reads;
-    Touched writes;
+    AccessIndex reads;
+    AccessIndex writes;
   };
   std::unordered_map<BlockId, Accesses> by_block;
   uint64_t effort = 0;
   Chains chains(steps, effort);
-  auto next = touches.begin();
-  for (uint32_t step = 0; next != touches.end(); ++step) {
+  auto next = accesses.begin();
+  for (uint32_t step = 0; next != accesses.end(); ++step) {
     if (effort > kEffortAtLeast + kEffortPerStep * steps.size() || chains.is_full()) {
       return add_remark("a very wide graph was checked only in part for races between its nodes");
     }
-    const Clock& clock = chains.enter(step);
-    const auto is_followed = [&](const StepTouch* earlier) {
+    const VectorClock& clock = chains.enter(step);
+    const auto is_followed = [&](const StepAccess* earlier) {
       return clock.follows(chains.epoch_of(earlier->step));
     };
-    for (; next != touches.end() && next->step == step; ++next) {
-      const Touch& touch = next->touch;
-      const auto compare = [&](const StepTouch& earlier) {
+    for (; next != accesses.end() && next->step == step; ++next) {
+      const Access& access = next->access;
+      const auto compare = [&](const StepAccess& earlier) {
         ++effort;
         if (is_followed(&earlier)) return;
-        const auto shared = shared_byte(touch.region, earlier.touch.region);
+        const auto shared = shared_byte(access.region, earlier.access.region);
         if (shared) found(*next, earlier, *shared);
       };
-      auto& [reads, writes] = by_block[touch.block.id()];
-      writes.for_each_near(touch.region, compare);
-      if (may_write(touch.use)) reads.for_each_near(touch.region, compare);
-      (may_write(touch.use) ? writes : reads).add(*next, is_followed);
+      auto& [reads, writes] = by_block[access.block.id()];
+      writes.for_each_near(access.region, compare);
+      if (may_write(access.use)) reads.for_each_near(access.region, compare);
+      (may_write(access.use) ? writes : reads).add(*next, is_followed);
     }
   }
 }

@@ -7,8 +7,8 @@
 
 namespace hipcheck {
 
-struct StepTouch {
-  Touch touch;
+struct StepAccess {
+  Access access;
   uint32_t step;
 };
 
@@ -21,7 +21,7 @@ std::vector<bool> steps_up_to(std::span<const Step> steps, StepTest test);
 
 // Calls `found` with the later touch, an earlier one that it races with, and a byte that they
 // share. The touches are in the order of their steps.
-void find_branch_races(std::span<const Step> steps, std::span<const StepTouch> touches,
-                       FunctionRef<void(const StepTouch&, const StepTouch&, uint64_t)> found);
+void find_branch_races(std::span<const Step> steps, std::span<const StepAccess> accesses,
+                       FunctionRef<void(const StepAccess&, const StepAccess&, uint64_t)> found);
 
 }  // namespace hipcheck

@@ -21,7 +21,7 @@ class Captures {
     remove_if([&](const Member& other) { return other.stream == member.stream; });
     members_.push_back(member);
     member.stream->capture = graph;
-    ++capturing_streams;
+    ++per_process<CapturingStreams>().count;
   }
 
   // The stream that began a capture takes all that have joined with it. Returns the graph if that
@@ -40,7 +40,7 @@ class Captures {
 
  private:
   void remove_if(FunctionRef<bool(const Member&)> leaves) {
-    capturing_streams -= std::erase_if(members_, [&](const Member& member) {
+    per_process<CapturingStreams>().count -= std::erase_if(members_, [&](const Member& member) {
       if (!leaves(member)) return false;
       member.stream->capture = 0;
       return true;
@@ -62,10 +62,10 @@ CaptureState state_of(Check& check, const Stream& stream) {
 }  // namespace
 
 void begin_capture(Check& check, Stream& stream, bool has_graph, FunctionRef<bool()> forward) {
-  ++capturing_streams;
+  ++per_process<CapturingStreams>().count;
   const uint64_t graph = forward() ? state_of(check, stream).graph : 0;
   if (graph != 0) captures().add({&stream, true, !has_graph}, graph);
-  --capturing_streams;
+  --per_process<CapturingStreams>().count;
 }
 
 void end_capture(Check& check, Stream& stream, FunctionRef<bool()> forward) {

@@ -4,18 +4,20 @@
 #include <atomic>
 #include <cstdint>
 
-#include "validators/call/check.h"
+#include "validators/context/check.h"
 
 namespace hipcheck {
 
 struct NodeWork;
 
 // Counts a stream from before its capture begins until after that has ended.
-inline constinit std::atomic<uint32_t> capturing_streams{0};
+struct CapturingStreams {
+  std::atomic<uint32_t> count{0};
+};
 
 // While this holds, a wait or a synchronous copy of hipcheck's own could invalidate a capture.
 inline bool any_capture_in_progress() {
-  return capturing_streams.load(std::memory_order_acquire) != 0;
+  return per_process<CapturingStreams>().count.load(std::memory_order_acquire) != 0;
 }
 
 // `has_graph` if the program has supplied the graph, which then outlasts a failed capture.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "validators/graphs/replay.h"
+#include "validators/registry/block_state.h"
 
 namespace hipcheck {
 namespace {
@@ -14,7 +15,7 @@ struct Executable {
   std::unordered_map<uint64_t, uint32_t> step_of_node;
   std::optional<Replay> replay;  // made at the first launch after a change
   // HIP runs one launch of an executable graph at a time.
-  Clock last_launch;
+  VectorClock last_launch;
 
   // For a change.
   Step* find(uint64_t node) {
@@ -25,26 +26,20 @@ struct Executable {
   }
 };
 
-// Valid when zeroed.
-struct Slot {
-  SpinLock lock;
-  Executable* executable;
+// A mutex, because a launch is checked under it, and a check may ask the runtime or read symbols.
+struct ExecutableSlot {
+  std::mutex lock;
+  std::unique_ptr<Executable> executable;
 };
-
-struct Executables {
-  SegmentedArray<Slot> by_block;
-};
-
-Slot& slot_of(Block block) { return per_process<Executables>().by_block.at(block.id()); }
 
 void replace(Block block, std::unique_ptr<Executable> executable) {
-  Slot& slot = slot_of(block);
+  auto& slot = state_of<ExecutableSlot>(block);
   const std::lock_guard hold(slot.lock);
-  delete std::exchange(slot.executable, executable.release());
+  slot.executable.swap(executable);
 }
 
 void with_executable(Block block, FunctionRef<void(Executable&)> use) {
-  Slot& slot = slot_of(block);
+  auto& slot = state_of<ExecutableSlot>(block);
   const std::lock_guard hold(slot.lock);
   if (slot.executable) use(*slot.executable);
 }
@@ -68,7 +63,6 @@ void add_executable(Check& check, uint64_t handle, uint64_t graph) {
   const Block block =
       registry().add(check.thread, check.origin,
                      {.kind = BlockKind::kGraphExec, .base = handle, .device = check.device()});
-  forget_executable(block);
   auto executable = std::make_unique<Executable>();
   executable->steps = steps_of(check, graph);
   for (uint32_t i = 0; i < executable->steps.size(); ++i) {

@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "report/options/options.h"
+#include "validators/checks/launches/launch.h"
+#include "validators/checks/transfers/checked_transfer.h"
 #include "validators/graphs/branch_races.h"
-#include "validators/transfer/submission.h"
 
 namespace hipcheck {
 namespace {
@@ -18,7 +19,7 @@ bool is_plain(Block block) {
 }
 
 // Makes `kept` cover `next` too, if that takes no byte more. `next` does not begin earlier.
-bool absorb(Touch& kept, const Touch& next) {
+bool absorb(Access& kept, const Access& next) {
   if (kept.block != next.block || kept.use != next.use) return false;
   Region& region = kept.region;
   if (region == next.region) return true;
@@ -34,30 +35,30 @@ bool absorb(Touch& kept, const Touch& next) {
 
 // Leaves the step's touches, and the blocks that it relies on. Returns whether that is all of them.
 bool Footprint::check_step(Check& check, const NodeWork& work, LaunchMemory& memory) {
-  step_touches_.clear();
+  step_accesses_.clear();
   step_blocks_.clear();
   check.node = work.origin;
   check_replaced_blocks(check, work);
   bool is_settled = true;
   if (const auto* transfer = work.as<Transfer>()) {
     const CheckedTransfer checked(check, *transfer);
-    step_touches_.assign(checked.touches().begin(), checked.touches().end());
+    step_accesses_.assign(checked.accesses().begin(), checked.accesses().end());
     step_blocks_.push_back(checked.dst().block);
     if (!transfer->is_fill()) step_blocks_.push_back(checked.src().block);
     may_signal_ |= looks_like_a_flag(checked);
     is_settled = checked.is_sound();
   } else if (const auto* kernel = work.as<KernelWork>()) {
-    check_launch_arguments(check, kernel->launch, kernel->device, step_touches_);
+    check_launch_arguments(check, kernel->launch, kernel->device, step_accesses_);
     for (const PassedAddress passed : kernel->launch.addresses) {
-      if (passed.address == 0 || !kernel->launch.carrier_of(passed).is_pointer) continue;
+      if (passed.address == 0 || !kernel->launch.parameter_of(passed).is_pointer) continue;
       step_blocks_.push_back(registry().find(passed.address));
     }
   } else if (const auto* allocation = work.as<NodeWork::Allocation>()) {
-    step_touches_.push_back(memory.allocate(check, *allocation));
+    step_accesses_.push_back(memory.allocate(check, *allocation));
   } else if (const auto* free = work.as<FreeWork>()) {
-    const auto touch = memory.free(check, free->address);
-    if (touch) step_touches_.push_back(*touch);
-    is_settled = touch.has_value();
+    const auto access = memory.free(check, free->address);
+    if (access) step_accesses_.push_back(*access);
+    is_settled = access.has_value();
   } else if (const auto* values = work.as<NodeWork::Values>()) {
     for (const ValueOperation& operation : *values) check_value_operation(check, operation);
     is_settled = false;
@@ -67,16 +68,16 @@ bool Footprint::check_step(Check& check, const NodeWork& work, LaunchMemory& mem
 }
 
 void Footprint::check_all(Check& check, std::span<const Step> steps, LaunchMemory& memory) {
-  std::vector<StepTouch> all, settled, unsettled;
+  std::vector<StepAccess> all, settled, unsettled;
   std::vector<BlockId> blocks;
   unsettled_steps_.clear();
   for (uint32_t step = 0; step < steps.size(); ++step) {
     const NodeWork* work = steps[step].active_work();
     if (!work) continue;
     const bool is_settled = check_step(check, *work, memory);
-    for (const Touch& touch : step_touches_) {
-      if (!has_checked_races_) all.push_back({touch, step});
-      (is_settled ? settled : unsettled).push_back({touch, step});
+    for (const Access& access : step_accesses_) {
+      if (!has_checked_races_) all.push_back({access, step});
+      (is_settled ? settled : unsettled).push_back({access, step});
     }
     if (is_settled) {
       for (const Block block : step_blocks_) blocks.push_back(block.id());
@@ -95,9 +96,9 @@ void Footprint::check_all(Check& check, std::span<const Step> steps, LaunchMemor
     const Block block(id);
     if (!memory.is_temporary(block)) watched_.push_back({&*block, block->serial, block->flags});
   }
-  for (std::vector<StepTouch>* touches : {&settled, &unsettled}) {
-    std::erase_if(*touches,
-                  [&](const StepTouch& each) { return memory.is_temporary(each.touch.block); });
+  for (std::vector<StepAccess>* accesses : {&settled, &unsettled}) {
+    std::erase_if(*accesses,
+                  [&](const StepAccess& each) { return memory.is_temporary(each.access.block); });
   }
   settled_ = batches_of(steps, settled);
   unsettled_ = batches_of(steps, unsettled);
@@ -110,38 +111,38 @@ void Footprint::check(Check& check, std::span<const Step> steps, LaunchMemory& m
       !std::ranges::all_of(watched_, &Watched::is_unchanged)) {
     return check_all(check, steps, memory);
   }
-  std::vector<StepTouch> touches;
+  std::vector<StepAccess> accesses;
   for (const uint32_t step : unsettled_steps_) {
     check_step(check, *steps[step].work, memory);
-    for (const Touch& touch : step_touches_) touches.push_back({touch, step});
+    for (const Access& access : step_accesses_) accesses.push_back({access, step});
   }
-  unsettled_ = batches_of(steps, touches);
+  unsettled_ = batches_of(steps, accesses);
   is_current_ = true;
 }
 
 std::vector<Batch> Footprint::batches_of(std::span<const Step> steps,
-                                         std::span<const StepTouch> touches) const {
+                                         std::span<const StepAccess> accesses) const {
   struct Keyed {
-    std::tuple<Phase, StackId, BlockId, Use, uint64_t> key;
-    const StepTouch* touch;
+    std::tuple<Phase, StackId, BlockId, AccessKind, uint64_t> key;
+    const StepAccess* access;
   };
   std::vector<Keyed> sorted;
-  sorted.reserve(touches.size());
-  for (const StepTouch& each : touches) {
+  sorted.reserve(accesses.size());
+  for (const StepAccess& each : accesses) {
     sorted.push_back({{phases_[each.step], steps[each.step].work->origin.stack,
-                       each.touch.block.id(), each.touch.use, each.touch.region.base},
+                       each.access.block.id(), each.access.use, each.access.region.base},
                       &each});
   }
   std::ranges::sort(sorted, {}, &Keyed::key);
   std::vector<Batch> batches;
   for (const Keyed& keyed : sorted) {
-    const auto& [touch, step] = *keyed.touch;
+    const auto& [access, step] = *keyed.access;
     const Origin node = steps[step].work->origin;
     if (batches.empty() || batches.back().phase != phases_[step] ||
         batches.back().node.stack != node.stack) {
-      batches.push_back({phases_[step], node, {touch}});
-    } else if (!absorb(batches.back().touches.back(), touch)) {
-      batches.back().touches.push_back(touch);
+      batches.push_back({phases_[step], node, {access}});
+    } else if (!absorb(batches.back().accesses.back(), access)) {
+      batches.back().accesses.push_back(access);
     }
   }
   return batches;

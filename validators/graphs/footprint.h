@@ -16,7 +16,7 @@ enum class Phase : uint8_t { kBeforeWaits, kBeforeSignals, kLast };
 struct Batch {
   Phase phase;
   Origin node;
-  std::vector<Touch> touches;
+  std::vector<Access> accesses;
   Epoch epoch;  // of the latest launch
 };
 
@@ -52,7 +52,7 @@ class Footprint {
   void check_all(Check& check, std::span<const Step> steps, LaunchMemory& memory);
   bool check_step(Check& check, const NodeWork& work, LaunchMemory& memory);
   std::vector<Batch> batches_of(std::span<const Step> steps,
-                                std::span<const StepTouch> touches) const;
+                                std::span<const StepAccess> accesses) const;
 
   std::vector<Phase> phases_;  // by step
   bool is_current_ = false;
@@ -63,7 +63,7 @@ class Footprint {
   // Steps whose memory the watched blocks do not vouch for, such as pageable or freed memory.
   std::vector<uint32_t> unsettled_steps_;
   std::vector<Batch> unsettled_;
-  std::vector<Touch> step_touches_;
+  std::vector<Access> step_accesses_;
   std::vector<Block> step_blocks_;
 };
 

@@ -4,13 +4,15 @@
 #include <new>
 
 #include "report/live/run.h"
-#include "validators/memory/release.h"
-#include "validators/registry/block_text.h"
+#include "validators/checks/memory/release.h"
+#include "validators/context/block_findings.h"
 
 namespace hipcheck {
 namespace {
 
-Touch whole(Block block, Use use) { return {block, {block->base, block->size}, use, "dptr"}; }
+Access whole(Block block, AccessKind use) {
+  return {block, {block->base, block->size}, use, "dptr"};
+}
 
 }  // namespace
 
@@ -52,7 +54,7 @@ bool is_between_launches(uint64_t address) {
   return block && block->kind == BlockKind::kGraphOwned && !block->is_live();
 }
 
-Touch LaunchMemory::allocate(Check& check, const NodeWork::Allocation& allocation) {
+Access LaunchMemory::allocate(Check& check, const NodeWork::Allocation& allocation) {
   Block block = allocation->live_block();
   if (block && allocation->launched_) {
     left_over_ = block;
@@ -64,14 +66,14 @@ Touch LaunchMemory::allocate(Check& check, const NodeWork::Allocation& allocatio
     allocated_.push_back(allocation);
   }
   allocated_ids_.insert(block.id());
-  return whole(block, Use::kAllocate);
+  return whole(block, AccessKind::kAllocate);
 }
 
-std::optional<Touch> LaunchMemory::free(Check& check, uint64_t address) {
+std::optional<Access> LaunchMemory::free(Check& check, uint64_t address) {
   const Block block = check_release(check, Releaser::kFreeAsync, address, "dptr");
   if (!block || !Registry::begin_release(block, check.node)) return std::nullopt;
   freed_.push_back(block);
-  return whole(block, Use::kFree);
+  return whole(block, AccessKind::kFree);
 }
 
 bool LaunchMemory::leaves_no_trace() const {

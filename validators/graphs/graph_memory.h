@@ -36,8 +36,8 @@ bool is_between_launches(uint64_t address);
 class LaunchMemory {
  public:
   // These act for check.node.
-  Touch allocate(Check& check, const NodeWork::Allocation& allocation);
-  std::optional<Touch> free(Check& check, uint64_t address);
+  Access allocate(Check& check, const NodeWork::Allocation& allocation);
+  std::optional<Access> free(Check& check, uint64_t address);
 
   // Whether the block comes and goes within the launch.
   bool is_temporary(Block block) const {

@@ -13,7 +13,7 @@ constexpr size_t kMaxLaunches = 1024;
 constexpr size_t kMaxFunctions = 65536;
 
 struct Expected {
-  std::deque<Clock> launches;  // oldest first
+  std::deque<VectorClock> launches;  // oldest first
   uint32_t stream = 0;
   bool on_one_stream = true;
 };
@@ -23,13 +23,13 @@ struct HostNodes {
   std::map<HostWork, Expected> expected;
 };
 
-bool is_finished(const Clock& clock) {
+bool is_finished(const VectorClock& clock) {
   return std::all_of(clock.begin(), clock.end(),
                      [](Epoch epoch) { return ordering().is_finished(epoch); });
 }
 
 void take_all_as_begun(const Expected& expected) {
-  for (const Clock& clock : expected.launches) ordering().host_waited(clock, Wait::kPromised);
+  for (const VectorClock& clock : expected.launches) ordering().host_waited(clock, Wait::kPromised);
 }
 
 template <class Change>
@@ -44,7 +44,7 @@ void change_expected(const HostWork& work, Change change) {
 
 }  // namespace
 
-void expect_host_node(const HostWork& work, const Stream& stream, const Clock& follows) {
+void expect_host_node(const HostWork& work, const Stream& stream, const VectorClock& follows) {
   auto& nodes = per_process<HostNodes>();
   const std::lock_guard hold(nodes.lock);
   if (nodes.expected.size() == kMaxFunctions) {

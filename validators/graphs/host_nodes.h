@@ -5,7 +5,7 @@
 namespace hipcheck {
 
 // At a launch: the function will be called once all of `follows` is done.
-void expect_host_node(const HostWork& work, const Stream& stream, const Clock& follows);
+void expect_host_node(const HostWork& work, const Stream& stream, const VectorClock& follows);
 // That launch was refused.
 void cancel_host_node(const HostWork& work);
 

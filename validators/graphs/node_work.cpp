@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "validators/checks/transfers/checked_transfer.h"
+#include "validators/context/block_findings.h"
 #include "validators/graphs/graph_memory.h"
-#include "validators/registry/block_text.h"
-#include "validators/transfer/checked_transfer.h"
 
 namespace hipcheck {
 namespace {
@@ -43,8 +43,8 @@ NodeWork work_of_transfer(Check& check, Transfer transfer) {
     const CheckedTransfer checked(check, transfer);
     if (!checked.is_sound()) return work;
     // The direction has been judged, so from here on the pointers decide.
-    const auto side_of = [](const Place& place) {
-      return place.is == Place::Is::kForeign ? Side::kDevice : Side::kEither;
+    const auto side_of = [](const Pointee& pointee) {
+      return pointee.is == Pointee::Is::kForeign ? Side::kDevice : Side::kEither;
     };
     transfer.dst.side = side_of(checked.dst());
     transfer.src.side = side_of(checked.src());
@@ -59,9 +59,9 @@ NodeWork work_of_transfer(Check& check, Transfer transfer) {
 NodeWork work_of_kernel(const Check& check, Launch launch, int device) {
   NodeWork work{check.origin};
   for (const PassedAddress passed : launch.addresses) {
-    const AddressCarrier& carrier = launch.carrier_of(passed);
-    if (carrier.is_pointer && !is_end_of_live_block(passed.address)) {
-      remember(work, carrier.label.c_str(), passed.address);
+    const PointerParameter& parameter = launch.parameter_of(passed);
+    if (parameter.is_pointer && !is_end_of_live_block(passed.address)) {
+      remember(work, parameter.label.c_str(), passed.address);
     }
   }
   work.action = KernelWork{std::move(launch), device};

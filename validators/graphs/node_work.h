@@ -4,9 +4,10 @@
 #include <variant>
 #include <vector>
 
-#include "validators/kernels/launch.h"
+#include "validators/context/check.h"
+#include "validators/geometry/transfer.h"
 #include "validators/ordering/stream_values.h"
-#include "validators/transfer/transfer.h"
+#include "validators/registry/registry.h"
 
 namespace hipcheck {
 
@@ -51,7 +52,7 @@ struct NodeWork {
   Origin origin;  // the call that made the node, or last set it
   // Hidden stands for external semaphores.
   std::variant<std::monostate, Transfer, KernelWork, Allocation, FreeWork, HostWork, EventWait,
-               Values, Hidden, ChildGraph>
+               Values, HiddenSync, ChildGraph>
       action;
   std::vector<Pointer> pointers;
   std::vector<uint64_t> recorded_events;

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "report/options/options.h"
-#include "validators/deep/guards.h"
+#include "validators/checks/handles/streams.h"
+#include "validators/checks/launches/launch.h"
+#include "validators/checks/races/races.h"
+#include "validators/code/launch_log.h"
+#include "validators/deep/guarded_blocks.h"
 #include "validators/graphs/host_nodes.h"
-#include "validators/kernels/launch_log.h"
-#include "validators/ordering/streams.h"
 
 namespace hipcheck {
 namespace {
@@ -16,20 +18,22 @@ bool has_values(const NodeWork& work, bool writes) {
   return values && std::ranges::find(*values, writes, &ValueOperation::writes) != values->end();
 }
 
-bool is_semaphore(const NodeWork& work, Hidden role) {
-  return work.as<Hidden>() && *work.as<Hidden>() == role;
+bool is_semaphore(const NodeWork& work, HiddenSync role) {
+  return work.as<HiddenSync>() && *work.as<HiddenSync>() == role;
 }
 
 bool waits(const NodeWork& work) {
-  return work.as<EventWait>() || has_values(work, false) || is_semaphore(work, Hidden::kGate);
+  return work.as<EventWait>() || has_values(work, false) || is_semaphore(work, HiddenSync::kGate);
 }
 
 bool signals(const NodeWork& work) {
   return !work.recorded_events.empty() || work.as<HostWork>() || has_values(work, true) ||
-         is_semaphore(work, Hidden::kSignal);
+         is_semaphore(work, HiddenSync::kSignal);
 }
 
-// Each step is taken to follow at least what it does, and to precede at least what it does.
+// All of a graph's waits are modelled as one point on the stream, and so are all of its signals. A
+// step that follows any wait goes after the first point, and one that precedes any signal goes
+// before the second. That can only add order, so it may hide a race but never invents one.
 std::vector<Phase> phases_of(std::span<const Step> steps) {
   const std::vector<bool> after_wait = steps_after(steps, &waits);
   const std::vector<bool> before_signal = steps_up_to(steps, &signals);
@@ -42,19 +46,19 @@ std::vector<Phase> phases_of(std::span<const Step> steps) {
   return phases;
 }
 
-void enqueue_hidden(Check& check, Stream& stream, const NodeWork& work, bool signal) {
+void enqueue_hidden_sync(Check& check, Stream& stream, const NodeWork& work, bool signal) {
   if (const auto* values = work.as<NodeWork::Values>()) {
     for (const ValueOperation& operation : *values) {
       if (operation.writes == signal) enqueue_value_operation(stream, operation);
     }
-  } else if (const auto* role = work.as<Hidden>()) {
+  } else if (const auto* role = work.as<HiddenSync>()) {
     enqueue_work(check, stream, {});
     stream.mark(*role);
   }
 }
 
 void enqueue_wait(Check& check, Stream& stream, const NodeWork& work) {
-  enqueue_hidden(check, stream, work, false);
+  enqueue_hidden_sync(check, stream, work, false);
   const auto* wait = work.as<EventWait>();
   if (Event* event = wait ? find_event(check, wait->event, "event") : nullptr) {
     wait_for_event(stream, *event);
@@ -62,12 +66,12 @@ void enqueue_wait(Check& check, Stream& stream, const NodeWork& work) {
 }
 
 void enqueue_signal(Check& check, Stream& stream, const NodeWork& work) {
-  enqueue_hidden(check, stream, work, true);
+  enqueue_hidden_sync(check, stream, work, true);
   for (const uint64_t handle : work.recorded_events) {
     if (Event* event = find_event(check, handle, "event")) record_event(*event, stream);
   }
   if (const auto* host = work.as<HostWork>()) {
-    Clock follows;
+    VectorClock follows;
     ordering().record(stream, follows);
     expect_host_node(*host, stream, follows);
   }
@@ -102,23 +106,23 @@ void Replay::enqueue_phase(Check& check, Stream& stream, Phase phase) {
   footprint_.for_each_batch([&](Batch& batch) {
     if (batch.phase != phase) return;
     check.node = batch.node;
-    batch.epoch = enqueue_work(check, stream, batch.touches);
-    if (options().deep) guards().note_writes(batch.touches);
+    batch.epoch = enqueue_work(check, stream, batch.accesses);
+    if (options().deep) guarded_blocks().record_writes(batch.accesses);
   });
   check.node = {};
 }
 
-void Replay::enqueue(Check& check, Stream& stream, LaunchMemory& memory, Clock& last_launch) {
+void Replay::enqueue(Check& check, Stream& stream, LaunchMemory& memory, VectorClock& last_launch) {
   footprint_.check(check, steps_, memory);
   ordering().wait_on_stream(stream, last_launch);
-  if (!kernels_.empty()) stream.mark(Hidden::kKernel);
+  if (!kernels_.empty()) stream.mark(HiddenSync::kKernel);
   enqueue_phase(check, stream, Phase::kBeforeWaits);
   as_each_node(check, waits_, [&](const NodeWork& work) { enqueue_wait(check, stream, work); });
   enqueue_phase(check, stream, Phase::kBeforeSignals);
   as_each_node(check, signals_, [&](const NodeWork& work) { enqueue_signal(check, stream, work); });
   enqueue_phase(check, stream, Phase::kLast);
   ordering().record(stream, last_launch);
-  if (footprint_.may_signal()) stream.mark(Hidden::kSignal);
+  if (footprint_.may_signal()) stream.mark(HiddenSync::kSignal);
   const Epoch end = stream.epoch();
   as_each_node(check, kernels_, [&](const NodeWork& work) {
     record_launch(check, work.as<KernelWork>()->launch, end);
@@ -126,7 +130,7 @@ void Replay::enqueue(Check& check, Stream& stream, LaunchMemory& memory, Clock& 
 }
 
 void Replay::retract() {
-  footprint_.for_each_batch([](const Batch& batch) { retract_work(batch.touches, batch.epoch); });
+  footprint_.for_each_batch([](const Batch& batch) { retract_work(batch.accesses, batch.epoch); });
   footprint_.forget();
   for (const NodeWork* work : signals_) {
     if (const auto* host = work->as<HostWork>()) cancel_host_node(*host);

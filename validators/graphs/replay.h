@@ -14,7 +14,7 @@ class Replay {
   explicit Replay(std::span<const Step> steps);
 
   // Checks a launch and enqueues it. `last_launch` is the one that it follows, and then itself.
-  void enqueue(Check& check, Stream& stream, LaunchMemory& memory, Clock& last_launch);
+  void enqueue(Check& check, Stream& stream, LaunchMemory& memory, VectorClock& last_launch);
   // For a launch that the runtime then turned down.
   void retract();
 

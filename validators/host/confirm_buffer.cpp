@@ -2,12 +2,13 @@
 
 #include <vector>
 
+#include "base/process/linkage.h"
+#include "base/process/memory_map.h"
+#include "base/process/threads.h"
 #include "report/live/run.h"
+#include "validators/host/global_symbols.h"
 #include "validators/host/heap/glibc_chunks.h"
-#include "validators/host/process/global_symbols.h"
-#include "validators/host/process/page_map.h"
-#include "validators/host/process/process_memory.h"
-#include "validators/host/process/threads.h"
+#include "validators/host/page_map.h"
 
 namespace hipcheck {
 namespace {
@@ -46,7 +47,7 @@ void cut_at_own_memory(HostBuffer& buffer, uintptr_t address) {
 // From the mapping that holds `address` to the end of the adjacent ones that allow the access.
 HostBuffer ask_kernel(uintptr_t address, bool write) {
   HostBuffer found;
-  const bool listed = for_each_mapping([&](const Mapping& mapping) {
+  const bool listed = for_each_mapping([&](const MemoryMapping& mapping) {
     if (mapping.end() <= address) return true;
     if (mapping.contains(address)) {
       const Kind accessible = mapping.name == "[stack]" ? Kind::kStack : Kind::kMapping;
@@ -72,13 +73,13 @@ HostBuffer ask_kernel(uintptr_t address, bool write) {
 
 bool is_runtime_mapping(PageFacts facts) {
   if (!facts.has(PageFacts::kByProgram)) return facts.has(PageFacts::kByRuntime);
-  const auto caller = host_module_at(facts.detail());
-  return caller && caller->owner == HostModule::Owner::kRuntime;
+  const auto caller = module_at(facts.detail());
+  return caller && is_runtime_or_hipcheck(*caller);
 }
 
 // Tells the page map which module, if any, is at `address` now.
 const GlobalSymbols::Variable* find_global(uintptr_t address, PageFacts facts) {
-  const auto module = host_module_at(address);
+  const auto module = module_at(address);
   if (!module) {
     if (facts.has(PageFacts::kInModule)) page_map.set({address, 1}, PageFacts());
     return nullptr;

@@ -5,12 +5,12 @@
 #include <array>
 #include <utility>
 
-#include "report/support/undisturbed.h"
-#include "report/support/words.h"
+#include "base/process/threads.h"
+#include "base/undisturbed.h"
+#include "base/words.h"
 #include "validators/host/confirm_buffer.h"
-#include "validators/host/process/global_symbols.h"
-#include "validators/host/process/page_map.h"
-#include "validators/host/process/threads.h"
+#include "validators/host/global_symbols.h"
+#include "validators/host/page_map.h"
 #include "validators/host/stack/stack_variables.h"
 
 namespace hipcheck {
@@ -95,7 +95,7 @@ HostBuffer as_buffer(const RecentBuffer& recent) {
 }
 
 std::string global_name(uintptr_t address) {
-  const auto module = host_module_at(address);
+  const auto module = module_at(address);
   if (!module) return "?";
   const GlobalSymbols& symbols = GlobalSymbols::of(*module);
   const auto* variable = symbols.find(address);
@@ -131,7 +131,7 @@ std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site)
     case Kind::kUnmapped:
       return "unmapped memory";
     case Kind::kHeap:
-      return "a " + size + "heap block";
+      return with_article(size + "heap block");
     case Kind::kFreedHeap:
       return "a freed " + size + "heap block";
     case Kind::kGlobal:
@@ -143,9 +143,9 @@ std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site)
       return "thread " + std::to_string(is_own ? gettid() : getpid()) + "'s stack";
     }
     case Kind::kMapping:
-      return "a " + size + (buffer.writable ? "mapping" : "read-only mapping");
+      return with_article(size + (buffer.writable ? "mapping" : "read-only mapping"));
     case Kind::kInaccessible:
-      return "a " + size + "mapping with no access";
+      return with_article(size + "mapping with no access");
     case Kind::kRuntimeMapping:
       return "memory that the HIP runtime mapped";
   }

@@ -4,9 +4,8 @@
 #include <span>
 #include <string>
 
+#include "base/call_site.h"
 #include "report/log/records.h"
-#include "report/support/call_site.h"
-#include "validators/host/address_range.h"
 
 namespace hipcheck {
 

@@ -10,16 +10,16 @@ namespace hipcheck {
 namespace {
 
 struct Comparison {
-  const Access& access;
+  const AccessRecord& access;
   const Stream& stream;
   const Ordering& ordering;
   std::vector<Conflict>& conflicts;
 
-  bool is_ordered_after(const Access& earlier) const {
+  bool is_ordered_after(const AccessRecord& earlier) const {
     return ordering.order_of(earlier.epoch, stream) == Wait::kPromised;
   }
 
-  void against_unordered(const Access& earlier) const {
+  void against_unordered(const AccessRecord& earlier) const {
     if (!may_write(access.use) && !may_write(earlier.use)) return;
     if (earlier.region.base >= access.region.end() || access.region.base >= earlier.region.end() ||
         earlier.region.width == 0 || conflicts.size() >= History::kMaxConflicts) {
@@ -51,17 +51,18 @@ struct Lane {
   Hull touched;
   Hull written;
   uint64_t apart_at = 0;  // when it was last found to meet no other lane
-  std::vector<Access> accesses;
+  std::vector<AccessRecord> accesses;
 
   bool meets(const Lane& other) const {
     return touched.meets(other.written) || written.meets(other.touched);
   }
 
-  Replaced push(const Access& access, const Ordering& ordering) {
+  Replaced push(const AccessRecord& access, const Ordering& ordering) {
     constexpr ptrdiff_t kRepeatsSought = 4;
     const auto recent = accesses.end() - std::min(kRepeatsSought, std::ssize(accesses) - oldest);
-    const auto repeated = std::find_if(
-        recent, accesses.end(), [&](const Access& earlier) { return repeats(access, earlier); });
+    const auto repeated = std::find_if(recent, accesses.end(), [&](const AccessRecord& earlier) {
+      return repeats(access, earlier);
+    });
     if (repeated != accesses.end()) {
       const Replaced replaced(*repeated);
       std::move(repeated + 1, accesses.end(), repeated);
@@ -79,8 +80,8 @@ struct Lane {
 
   // A loop over the chunks of a buffer loses nothing: its oldest accesses grow into one.
   void drop_oldest() {
-    const Access& first = accesses[oldest];
-    Access& second = accesses[++oldest];
+    const AccessRecord& first = accesses[oldest];
+    AccessRecord& second = accesses[++oldest];
     if (first.stack == second.stack && first.use == second.use && first.region.rows == 1 &&
         second.region.rows == 1 && first.region.end() == second.region.base) {
       second.region = {first.region.base, first.region.width + second.region.width};
@@ -115,7 +116,7 @@ class History::Lanes {
     if (apart) own.apart_at = shape_;
   }
 
-  Replaced push(const Access& access, const Ordering& ordering) {
+  Replaced push(const AccessRecord& access, const Ordering& ordering) {
     return widened_lane(access).push(access, ordering);
   }
 
@@ -134,7 +135,7 @@ class History::Lanes {
   }
 
  private:
-  Lane& widened_lane(const Access& access) {
+  Lane& widened_lane(const AccessRecord& access) {
     const auto stream = static_cast<uint32_t>(access.epoch.stream);
     if (last_ >= lanes_.size() || lanes_[last_].stream != stream) {
       auto found = std::lower_bound(lanes_.begin(), lanes_.end(), stream,
@@ -153,22 +154,20 @@ class History::Lanes {
   uint64_t shape_ = 1;  // counts the times that any hull grew
 };
 
-Replaced History::add(uint32_t owner, const Access& access, const Stream& stream,
-                      const Ordering& ordering, std::vector<Conflict>& conflicts) {
+History::History() = default;
+History::~History() = default;
+
+Replaced History::add(const AccessRecord& access, const Stream& stream, const Ordering& ordering,
+                      std::vector<Conflict>& conflicts) {
   const Comparison comparison{access, stream, ordering, conflicts};
-  const std::lock_guard hold(lock_);
-  if (owner != owner_) [[unlikely]] {
-    owner_ = owner;
-    delete std::exchange(lanes_, nullptr);
-    few_ = {};
-  }
+
   if (lanes_) {
     lanes_->compare(comparison);
     return lanes_->push(access, ordering);
   }
 
-  Access* room = nullptr;
-  for (Access& earlier : few_) {
+  AccessRecord* room = nullptr;
+  for (AccessRecord& earlier : few_) {
     if (repeats(access, earlier)) {
       room = &earlier;
     } else if (earlier.epoch.tick == 0 || ordering.is_finished(earlier.epoch)) {
@@ -183,40 +182,52 @@ Replaced History::add(uint32_t owner, const Access& access, const Stream& stream
     return replaced;
   }
   if (few_[1].epoch.tick < few_[0].epoch.tick) std::swap(few_[0], few_[1]);
-  lanes_ = new Lanes;
-  for (const Access& each : {few_[0], few_[1], access}) lanes_->push(each, ordering);
+  lanes_ = std::make_unique<Lanes>();
+  for (const AccessRecord& each : {few_[0], few_[1], access}) lanes_->push(each, ordering);
   few_ = {};
   return {};
 }
 
-void History::retract(const Access& access, const Replaced& replaced) {
-  const auto undo = [&](Access& kept) {
+void History::retract(const AccessRecord& access, const Replaced& replaced) {
+  const auto undo = [&](AccessRecord& kept) {
     if (kept.epoch != access.epoch || !repeats(access, kept)) return;
     if (replaced.tick == 0) kept.region = {};
     if (replaced.tick == 0) return;
     kept = {
         kept.region, {replaced.tick, kept.epoch.stream}, replaced.stack, replaced.api, kept.use};
   };
-  const std::lock_guard hold(lock_);
+
   std::for_each(few_.begin(), few_.end(), undo);
   if (!lanes_) return;
   lanes_->for_each_access(undo);
   lanes_->sort();
 }
 
-std::optional<Access> History::unfinished(uint32_t owner, const Ordering& ordering,
-                                          FunctionRef<bool(const Access&)> is_wanted) {
-  std::optional<Access> found;
-  const auto keep_if_unfinished = [&](const Access& access) {
+std::optional<AccessRecord> History::unfinished(const Ordering& ordering,
+                                                FunctionRef<bool(const AccessRecord&)> is_wanted) {
+  std::optional<AccessRecord> found;
+  const auto keep_if_unfinished = [&](const AccessRecord& access) {
     if (access.region.width != 0 && !ordering.is_finished(access.epoch) && is_wanted(access)) {
       found = access;
     }
   };
-  const std::lock_guard hold(lock_);
-  if (owner != owner_) return std::nullopt;
+
   std::for_each(few_.begin(), few_.end(), keep_if_unfinished);
   if (lanes_) lanes_->for_each_access(keep_if_unfinished);
   return found;
+}
+
+std::optional<AccessRecord> unfinished_access(Block block) {
+  return lock_state_of<History>(block)->unfinished(ordering(),
+                                                   [](const AccessRecord&) { return true; });
+}
+
+bool has_pending_peer_write(Block block) {
+  const auto is_peer_write = [&](const AccessRecord& record) {
+    return record.use == AccessKind::kWrite &&
+           ordering().stream_of(record.epoch).device != block->device;
+  };
+  return lock_state_of<History>(block)->unfinished(ordering(), is_peer_write).has_value();
 }
 
 }  // namespace hipcheck

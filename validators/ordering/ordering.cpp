@@ -20,7 +20,7 @@ bool blocks(const Stream& stream) {
   return stream.kind == StreamKind::kBlocking || stream.kind == StreamKind::kPerThread;
 }
 
-bool has_after(const Stream& stream, Hidden work, uint64_t tick) {
+bool has_after(const Stream& stream, HiddenSync work, uint64_t tick) {
   return stream.latest[static_cast<size_t>(work)] > tick;
 }
 
@@ -64,14 +64,14 @@ void Ordering::destroy_stream(Stream& stream) noexcept {
   destroyed_.push_back(&stream);
 }
 
-void Ordering::add_progress_of(Stream& stream, Clock& clock) const {
+void Ordering::add_progress_of(Stream& stream, VectorClock& clock) const {
   const std::lock_guard hold(stream.lock);
   clock.add(stream.follows);
   clock.add(stream.epoch());
 }
 
 // The stream is locked.
-void Ordering::follow(Stream& stream, const Clock& clock) const {
+void Ordering::follow(Stream& stream, const VectorClock& clock) const {
   stream.follows.add(clock);
   stream.follows.drop_if(
       [&](Epoch epoch) { return epoch.stream == stream.number || is_finished(epoch); });
@@ -79,7 +79,7 @@ void Ordering::follow(Stream& stream, const Clock& clock) const {
 
 [[gnu::noinline]] void Ordering::follow_blocking_streams(Device& device, Stream& null) {
   const std::lock_guard hold(device.lock);
-  Clock progress;
+  VectorClock progress;
   for (Stream* stream : device.unfollowed) {
     stream->awaits_null_stream = false;
     add_progress_of(*stream, progress);
@@ -92,7 +92,7 @@ void Ordering::follow(Stream& stream, const Clock& clock) const {
 
 [[gnu::noinline]] void Ordering::follow_null_stream(Stream& stream, Stream& null) {
   const Epoch latest = null.epoch();
-  Clock progress;
+  VectorClock progress;
   if (!is_finished(latest)) add_progress_of(null, progress);
   const std::lock_guard hold(stream.lock);
   follow(stream, progress);
@@ -131,13 +131,13 @@ std::unique_lock<SpinLock> Ordering::enqueue(Stream& stream) {
   return hold;
 }
 
-void Ordering::record(Stream& stream, Clock& clock) {
+void Ordering::record(Stream& stream, VectorClock& clock) {
   const auto hold = enqueue(stream);
   clock = stream.follows;
   clock.add(stream.epoch());
 }
 
-void Ordering::wait_on_stream(Stream& stream, const Clock& clock) {
+void Ordering::wait_on_stream(Stream& stream, const VectorClock& clock) {
   const auto hold = enqueue(stream);
   follow(stream, clock);
 }
@@ -147,7 +147,7 @@ void Ordering::mark_waited(Epoch epoch, Wait wait) const {
   raise_to(wait == Wait::kPromised ? stream.finished : stream.drained, epoch.tick);
 }
 
-void Ordering::host_waited(const Clock& clock, Wait wait) {
+void Ordering::host_waited(const VectorClock& clock, Wait wait) {
   for (const Epoch epoch : clock) mark_waited(epoch, wait);
 }
 
@@ -175,7 +175,7 @@ void Ordering::host_waited_for_device(int number, Wait wait) {
 
 bool Ordering::is_gated(Epoch earlier, const Stream& later) const {
   const auto behind_gate = [&](Epoch epoch) {
-    return has_after(stream_of(epoch), Hidden::kGate, stream_of(epoch).finished);
+    return has_after(stream_of(epoch), HiddenSync::kGate, stream_of(epoch).finished);
   };
   const auto follows_gate = [&](Stream& stream) {
     const std::lock_guard hold(stream.lock);
@@ -186,16 +186,16 @@ bool Ordering::is_gated(Epoch earlier, const Stream& later) const {
 }
 
 bool Ordering::may_have_signalled(Epoch earlier, const Stream& later) const {
-  bool has_listener = has_after(later, Hidden::kKernel, later.finished);
+  bool has_listener = has_after(later, HiddenSync::kKernel, later.finished);
   bool has_kernel = false;
   for (uint32_t number = 0; number < stream_count_; ++number) {
     Stream& stream = *streams_[number];
-    has_listener |= has_after(stream, Hidden::kGate, 0);
+    has_listener |= has_after(stream, HiddenSync::kGate, 0);
     const std::lock_guard hold(stream.lock);
     if (number != earlier.stream && !stream.follows.follows(earlier)) continue;
     const uint64_t since = number == earlier.stream ? earlier.tick : stream.finished.load();
-    if (has_after(stream, Hidden::kSignal, since)) return true;
-    has_kernel |= has_after(stream, Hidden::kKernel, since);
+    if (has_after(stream, HiddenSync::kSignal, since)) return true;
+    has_kernel |= has_after(stream, HiddenSync::kKernel, since);
   }
   return has_kernel && has_listener;
 }

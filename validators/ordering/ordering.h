@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "report/support/segmented_array.h"
-#include "report/support/spin_lock.h"
-#include "validators/ordering/clock.h"
+#include "base/per_process.h"
+#include "base/segmented_array.h"
+#include "base/spin_lock.h"
+#include "validators/ordering/vector_clock.h"
+#include "validators/registry/devices.h"
 
 namespace hipcheck {
 
@@ -19,7 +21,7 @@ enum class Wait : uint8_t { kNone, kIncidental, kPromised };
 enum class StreamKind : uint8_t { kNull, kPerThread, kBlocking, kNonBlocking };
 
 // Work through which streams can be ordered without hipcheck seeing how.
-enum class Hidden : uint8_t {
+enum class HiddenSync : uint8_t {
   kGate,    // waits for a value, a semaphore or another process
   kSignal,  // can be noticed by the host or another process
   kKernel,  // can set or poll a flag
@@ -34,7 +36,7 @@ struct alignas(64) Stream {
   int device = 0;
   std::atomic<uint64_t> tick{0};
   std::atomic<uint64_t> null_tick{0};  // of the null stream's work that it follows
-  Clock follows;
+  VectorClock follows;
 
   uint64_t handle = 0;
   std::atomic<uint64_t> capture{0};               // the graph that its work goes into, if any
@@ -49,15 +51,13 @@ struct alignas(64) Stream {
                                                                            << Epoch::kTickBits);
   }
   bool is_capturing() const { return capture.load(std::memory_order_acquire) != 0; }
-  void mark(Hidden work) {
+  void mark(HiddenSync work) {
     latest[static_cast<size_t>(work)].store(epoch().tick, std::memory_order_relaxed);
   }
 };
 
 class Ordering {
  public:
-  static constexpr int kMaxDevices = 256;
-
   Stream& null_stream(int device) {
     Stream* stream = device_of(device).null_stream.load(std::memory_order_acquire);
     return stream ? *stream : create_null_stream(device);
@@ -71,11 +71,11 @@ class Ordering {
   [[nodiscard]] std::unique_lock<SpinLock> enqueue(Stream& stream);
 
   // Enqueues a marker. Then `clock` holds it and all that it follows.
-  void record(Stream& stream, Clock& clock);
+  void record(Stream& stream, VectorClock& clock);
   // Enqueues a wait for all that `clock` holds.
-  void wait_on_stream(Stream& stream, const Clock& clock);
+  void wait_on_stream(Stream& stream, const VectorClock& clock);
 
-  void host_waited(const Clock& clock, Wait wait);
+  void host_waited(const VectorClock& clock, Wait wait);
   void host_waited(Stream& stream, Wait wait);
   void host_waited_for_device(int device, Wait wait);
 
@@ -106,10 +106,10 @@ class Ordering {
     std::vector<Stream*> unfollowed;  // block, and have had work since the null stream's last
   };
 
-  Device& device_of(int device) { return devices_[static_cast<unsigned>(device) % kMaxDevices]; }
+  Device& device_of(int device) { return devices_[device_slot(device)]; }
   Stream& create_null_stream(int device);
-  void add_progress_of(Stream& stream, Clock& clock) const;
-  void follow(Stream& stream, const Clock& clock) const;
+  void add_progress_of(Stream& stream, VectorClock& clock) const;
+  void follow(Stream& stream, const VectorClock& clock) const;
   void follow_blocking_streams(Device& device, Stream& null);
   void follow_null_stream(Stream& stream, Stream& null);
   void list_as_busy(Device& device, Stream& stream);
@@ -121,5 +121,12 @@ class Ordering {
   SpinLock lock_;
   std::vector<Stream*> destroyed_;  // oldest first
 };
+
+inline Ordering& ordering() { return per_process<Ordering>(); }
+
+// Whether the host has waited for this work, even if only by a wait that HIP does not promise.
+inline bool is_over(Epoch epoch) {
+  return ordering().is_finished(epoch) || epoch.tick <= ordering().stream_of(epoch).drained;
+}
 
 }  // namespace hipcheck

@@ -1,10 +1,8 @@
 #include "validators/ordering/stream_values.h"
 
+#include <optional>
 #include <unordered_map>
 #include <vector>
-
-#include "validators/memory/place.h"
-#include "validators/ordering/races.h"
 
 namespace hipcheck {
 namespace {
@@ -20,8 +18,8 @@ struct Waiter {
 
 struct Flag {
   std::optional<uint64_t> value;
-  Epoch last_write;  // once the host has waited for this, it may have reset the flag
-  Clock written;     // all writes so far, since any of them may be the one that a wait sees
+  Epoch last_write;     // once the host has waited for this, it may have reset the flag
+  VectorClock written;  // all writes so far, since any of them may be the one that a wait sees
   std::vector<Waiter> waiters;
 };
 
@@ -39,9 +37,9 @@ void enqueue_value_write(Stream& stream, uint64_t address, uint64_t value) {
   auto& flags = per_process<Flags>();
   const std::lock_guard hold(flags.lock);
   Flag& flag = flags.at(address);
-  Clock progress;
+  VectorClock progress;
   ordering().record(stream, progress);
-  stream.mark(Hidden::kSignal);
+  stream.mark(HiddenSync::kSignal);
   flag.written.add(progress);
   flag.value = value;
   flag.last_write = stream.epoch();
@@ -60,7 +58,7 @@ void enqueue_value_wait(Stream& stream, uint64_t address, ValueCondition conditi
   if (flag.value && condition.holds_for(*flag.value) && !ordering().is_finished(flag.last_write)) {
     return;
   }
-  stream.mark(Hidden::kGate);
+  stream.mark(HiddenSync::kGate);
   if (flag.waiters.size() == kMaxWaiters) flag.waiters.erase(flag.waiters.begin());
   flag.waiters.push_back({&stream, condition});
 }
@@ -79,12 +77,6 @@ bool ValueCondition::holds_for(uint64_t found) const {
       return (~(found | value) & mask) != 0;
   }
   return false;
-}
-
-void check_value_operation(Check& check, const ValueOperation& operation) {
-  const Place place =
-      check_range(check, "ptr", operation.address, "the value", operation.bytes, operation.writes);
-  require_hip_memory(check, place, "ptr", operation.address);
 }
 
 void enqueue_value_operation(Stream& stream, const ValueOperation& operation) {

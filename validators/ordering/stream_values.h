@@ -2,7 +2,6 @@
 #pragma once
 #include <cstdint>
 
-#include "validators/call/check.h"
 #include "validators/ordering/ordering.h"
 
 namespace hipcheck {
@@ -22,9 +21,6 @@ struct ValueOperation {
   bool writes;
   ValueCondition condition;  // of a write, only the value counts
 };
-
-// The flag itself is not recorded as touched: it is there to be used without other ordering.
-void check_value_operation(Check& check, const ValueOperation& operation);
 
 // A wait follows the write that satisfies it, whichever was enqueued first. Until such a write is
 // seen, the wait is a gate that anything may open.

@@ -153,17 +153,33 @@ bool AddressIndex::clear(const Cell& cell, Span span, Matches matches) {
   });
 }
 
-BlockId AddressIndex::any_live(uint64_t base, uint64_t size) {
+// `entry` stands for the 2^bits addresses from `base`.
+BlockId AddressIndex::any_live_below(uint32_t entry, uint64_t base, int bits, Span span) const {
+  if (entry < kIsNode) {
+    return entry != 0 && block_table[entry].is_live() && span.meets(span_of(entry)) ? entry : 0;
+  }
+  const Span inside = span.within(Span::of(base, uint64_t{1} << bits));
+  bits -= kSplitBits;
+  if (bits < 0) return 0;  // a node that was recycled meanwhile
+  for (uint64_t part = inside.first >> bits; part <= inside.last >> bits; ++part) {
+    const uint32_t finer = nodes_[entry - kIsNode].slots[part % kWays].load(kAcquire);
+    if (const BlockId live = any_live_below(finer, part << bits, bits, span)) return live;
+  }
+  return 0;
+}
+
+BlockId AddressIndex::any_live(uint64_t base, uint64_t size) const {
   if (size == 0) return 0;
   const Span span = Span::of(base, size);
-  BlockId live = 0;
-  for_each_megabyte(span, false, [&](const Cell& cell) {
-    clear(cell, span, [&](BlockId found) {
-      if (!live && block_table[found].is_live() && span.meets(span_of(found))) live = found;
-      return false;
-    });
-  });
-  return live;
+  const uint64_t last = std::min(span.last, kAddressLimit - 1);
+  for (uint64_t at = span.first >> kSlotBits << kSlotBits; at <= last;) {
+    const Slot* slots = gigabytes_[at >> kGigabyteBits].load(kAcquire);
+    const uint32_t entry = slots ? slots[(at >> kSlotBits) % kSlotsPerGigabyte].load(kAcquire) : 0;
+    if (const BlockId live = any_live_below(entry, at, kSlotBits, span)) return live;
+    const int step = slots ? kSlotBits : kGigabyteBits;
+    at = ((at >> step) + 1) << step;
+  }
+  return 0;
 }
 
 void AddressIndex::erase_freed(uint64_t base, uint64_t size) {

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/function_ref.h"
+#include "base/segmented_array.h"
+#include "base/spin_lock.h"
 #include "report/log/records.h"
-#include "report/support/function_ref.h"
-#include "report/support/segmented_array.h"
-#include "report/support/spin_lock.h"
 
 namespace hipcheck {
 
@@ -36,8 +36,8 @@ class AddressIndex {
   void insert(BlockId id, Displaced displaced);
   // Removes the block from the slots that it still has.
   void erase(BlockId id);
-  // Some live block that has any of these addresses, or 0.
-  BlockId any_live(uint64_t base, uint64_t size);
+  // Some live block that has any of these addresses, or 0. Takes no lock.
+  BlockId any_live(uint64_t base, uint64_t size) const;
   // Takes these addresses from whichever blocks have them and are not live.
   void erase_freed(uint64_t base, uint64_t size);
 
@@ -69,6 +69,7 @@ class AddressIndex {
   void for_each_megabyte(Span span, bool create, Visit visit);
   template <class Visit>
   void for_each_part(const Cell& cell, uint32_t node, Span span, Visit visit);
+  BlockId any_live_below(uint32_t entry, uint64_t base, int bits, Span span) const;
   void paint(const Cell& cell, Span span, BlockId id, Displaced displaced);
   template <class Matches>
   bool clear(const Cell& cell, Span span, Matches matches);

@@ -3,8 +3,10 @@
 #include <new>
 #include <utility>
 
-#include "validators/annotations/pools.h"
-#include "validators/call/check.h"
+#include "report/log/format.h"
+#include "report/log/mirror.h"
+#include "validators/registry/block_state.h"
+#include "validators/registry/pool_blocks.h"
 
 namespace hipcheck {
 namespace {
@@ -12,6 +14,10 @@ namespace {
 // Records move between a thread's stock and the shared one this many at a time.
 constexpr size_t kBatch = 32;
 constexpr BlockId kMaxRecords = BlockId{1} << 30;
+
+struct Parent {
+  BlockRef block;
+};
 
 constexpr Space space_of(BlockKind kind) {
   if (is_handle(kind)) return Space::kHandles;
@@ -25,6 +31,10 @@ void move_batch(std::vector<BlockId>& from, std::vector<BlockId>& to) {
 }
 
 }  // namespace
+
+Block parent_of(Block block) {
+  return block->parent ? state_of<Parent>(block).block.get() : Block();
+}
 
 Block Registry::find_just_before(uint64_t address) const {
   constexpr uint64_t kReach = uint64_t{64} << 10;
@@ -49,8 +59,8 @@ void Registry::restock(std::vector<BlockId>& unused) {
   end_id_ = first + kBatch;
 }
 
-Block Registry::create(ThreadState& thread, const Origin& origin, const NewBlock& made) {
-  std::vector<BlockId>& unused = thread.registry.unused;
+Block Registry::create(RegistryThread& thread, const Origin& origin, const NewBlock& made) {
+  std::vector<BlockId>& unused = thread.unused;
   if (unused.empty()) restock(unused);
   const Block block(unused.back());
   unused.pop_back();
@@ -65,6 +75,7 @@ Block Registry::create(ThreadState& thread, const Origin& origin, const NewBlock
   block->freed_by = 0;
   block->name = made.name;
   block->parent = made.parent;
+  if (made.parent != 0) state_of<Parent>(block).block = BlockRef(Block(made.parent));
   block->flags.store(made.flags, std::memory_order_relaxed);
   block->device = static_cast<int16_t>(made.device);
   block->kind = made.kind;
@@ -75,7 +86,7 @@ Block Registry::create(ThreadState& thread, const Origin& origin, const NewBlock
   return block;
 }
 
-void Registry::publish(ThreadState& thread, Block block) {
+void Registry::publish(RegistryThread& thread, Block block) {
   // The runtime has handed these addresses out again, so what had them went by an unseen route.
   std::vector<Block> displaced;
   index(space_of(block->kind)).insert(block.id(), [&](BlockId id) {
@@ -84,7 +95,7 @@ void Registry::publish(ThreadState& thread, Block block) {
   for (const Block gone : displaced) complete_release(thread, gone);
 }
 
-[[gnu::flatten]] Block Registry::add(ThreadState& thread, const Origin& origin,
+[[gnu::flatten]] Block Registry::add(RegistryThread& thread, const Origin& origin,
                                      const NewBlock& made) {
   const Block block = create(thread, origin, made);
   publish(thread, block);
@@ -113,26 +124,27 @@ void Registry::undo_release(Block block) {
   save_to_log(Table::kBlocks, *block);
 }
 
-void Registry::complete_release(ThreadState& thread, Block block) {
+void Registry::complete_release(RegistryThread& thread, Block block) {
   if (block->has(kHasSuballocations | kHasReadOnlyRanges)) [[unlikely]] {
-    end_annotations(thread, block);
+    empty_pool(thread, block, {block->freed_by, block->freed_at});
   }
   if (is_device_storage(block->kind)) {
     thread.usage.add(-static_cast<int64_t>(block->size), block->freed_ms);
   }
   const Space space = space_of(block->kind);
-  auto& [ring, oldest] = thread.registry.freed[static_cast<size_t>(space)];
-  if (ring.size() < RegistryCache::kFreedBlocksKept) return ring.push_back(block.id());
-  recycle(thread.registry, space, std::exchange(ring[oldest], block.id()));
-  oldest = (oldest + 1) % RegistryCache::kFreedBlocksKept;
+  auto& [ring, oldest] = thread.freed[static_cast<size_t>(space)];
+  if (ring.size() < RegistryThread::kFreedBlocksKept) return ring.push_back(block.id());
+  recycle(thread, space, std::exchange(ring[oldest], block.id()));
+  oldest = (oldest + 1) % RegistryThread::kFreedBlocksKept;
   __builtin_prefetch(&block_table[ring[oldest]], 1);
 }
 
-void Registry::release(ThreadState& thread, Block block, const Origin& origin, BlockState state) {
+void Registry::release(RegistryThread& thread, Block block, const Origin& origin,
+                       BlockState state) {
   if (begin_release(block, origin, state)) complete_release(thread, block);
 }
 
-void Registry::recycle(RegistryCache& cache, Space space, BlockId id) {
+void Registry::recycle(RegistryThread& cache, Space space, BlockId id) {
   index(space).erase(id);
   block_table[id].state.store(BlockState::kUnused, std::memory_order_relaxed);
   save_to_log(Table::kBlocks, block_table[id]);

@@ -4,15 +4,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/function_ref.h"
+#include "base/per_process.h"
 #include "report/log/log.h"
-#include "report/support/function_ref.h"
-#include "report/support/per_process.h"
 #include "validators/registry/address_index.h"
+#include "validators/registry/origin.h"
 
 namespace hipcheck {
-
-struct Origin;
-struct ThreadState;
 
 // A record and its id, or nothing.
 class Block {
@@ -42,6 +40,10 @@ struct BlockRef {
   uint64_t serial = 0;
 };
 
+// What the block is an alias, a level or a part of. Nothing if there is none, or its record is
+// gone.
+Block parent_of(Block block);
+
 // Blocks in one space never overlap. Sub-allocations and mappings lie within other blocks.
 enum class Space : uint8_t { kMemory, kSuballocations, kReservations, kHandles };
 inline constexpr size_t kSpaces = 4;
@@ -57,15 +59,17 @@ struct NewBlock {
   TextId name = 0;
 };
 
-// One thread's stock of unused records, and the blocks that it freed last, in each space.
-struct RegistryCache {
+// One thread's share of the registry, which it uses without a lock.
+struct RegistryThread {
   static constexpr size_t kFreedBlocksKept = 8192;
   struct Freed {
     std::vector<BlockId> ring;
     size_t oldest = 0;
   };
-  std::vector<BlockId> unused;
-  std::array<Freed, kSpaces> freed;
+  ThreadRecord& record = add_thread_record();
+  UsageMeter usage;
+  std::vector<BlockId> unused;       // a stock of records
+  std::array<Freed, kSpaces> freed;  // the blocks that it freed last, in each space
 };
 
 class Registry {
@@ -79,24 +83,24 @@ class Registry {
     const Block block(index(Space::kHandles).near(handle));
     return block && block->base == handle ? block : Block();
   }
-  Block find_live_in(uint64_t base, uint64_t size) {
+  Block find_live_in(uint64_t base, uint64_t size) const {
     return Block(index(Space::kMemory).any_live(base, size));
   }
   // The live memory that ends at or shortly before `address`.
   Block find_just_before(uint64_t address) const;
 
-  Block add(ThreadState& thread, const Origin& origin, const NewBlock& made);
+  Block add(RegistryThread& thread, const Origin& origin, const NewBlock& made);
   // The same in two steps, for a block that other threads must not find half made.
-  Block create(ThreadState& thread, const Origin& origin, const NewBlock& made);
-  void publish(ThreadState& thread, Block block);
+  Block create(RegistryThread& thread, const Origin& origin, const NewBlock& made);
+  void publish(RegistryThread& thread, Block block);
 
   // A release is recorded before it is forwarded, since another thread may be given the address
   // at once. Then it is either undone or completed. Only one of two racing releases begins.
   static bool begin_release(Block block, const Origin& origin,
                             BlockState state = BlockState::kFreed);
   static void undo_release(Block block);
-  void complete_release(ThreadState& thread, Block block);
-  void release(ThreadState& thread, Block block, const Origin& origin,
+  void complete_release(RegistryThread& thread, Block block);
+  void release(RegistryThread& thread, Block block, const Origin& origin,
                BlockState state = BlockState::kFreed);
 
   static void rename(Block block, const char* name);
@@ -110,7 +114,7 @@ class Registry {
   const AddressIndex& index(Space space) const { return indexes_[static_cast<size_t>(space)]; }
   AddressIndex& index(Space space) { return indexes_[static_cast<size_t>(space)]; }
   void restock(std::vector<BlockId>& unused);
-  void recycle(RegistryCache& cache, Space space, BlockId id);
+  void recycle(RegistryThread& cache, Space space, BlockId id);
 
   std::array<AddressIndex, kSpaces> indexes_;
   SpinLock lock_;
@@ -126,6 +130,9 @@ constexpr bool is_device_storage(BlockKind kind) {
   return kind == kDevice || kind == kManaged || kind == kStreamOrdered || kind == kGraphOwned ||
          kind == kArray || kind == kMipmappedArray || kind == kPhysical;
 }
+
+// The flag that a block inherits from the pool or physical memory that it comes from.
+inline uint16_t host_backing_of(Block source) { return source ? source->flags & kHostBacked : 0; }
 
 // Memory that is as much the host's as the device's.
 constexpr bool is_host_visible(BlockKind kind) {

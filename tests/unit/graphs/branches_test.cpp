@@ -22,22 +22,23 @@ struct RandomGraph {
       }
       const uint64_t width = uint64_t{1} << below(6);
       const Region region{8 * uint64_t{below(8)}, width, width + 8, 1 + below(2)};
-      touches.push_back({{Block(), region, below(2) ? Use::kRead : Use::kWrite, ""}, step});
+      accesses.push_back(
+          {{Block(), region, below(2) ? AccessKind::kRead : AccessKind::kWrite, ""}, step});
     }
   }
 
   uint32_t below(uint32_t limit) { return random() % limit; }
 
-  bool race(const StepTouch& later, const StepTouch& earlier) const {
+  bool race(const StepAccess& later, const StepAccess& earlier) const {
     return earlier.step < later.step && !ancestors[later.step].contains(earlier.step) &&
-           (may_write(later.touch.use) || may_write(earlier.touch.use)) &&
-           shared_byte(later.touch.region, earlier.touch.region);
+           (may_write(later.access.use) || may_write(earlier.access.use)) &&
+           shared_byte(later.access.region, earlier.access.region);
   }
 
   std::mt19937 random;
   std::vector<Step> steps = std::vector<Step>(1);
   std::vector<std::set<uint32_t>> ancestors = std::vector<std::set<uint32_t>>(1);
-  std::vector<StepTouch> touches;
+  std::vector<StepAccess> accesses;
 };
 
 TEST(Branches, RacesAreNeitherMissedNorInvented) {
@@ -45,13 +46,13 @@ TEST(Branches, RacesAreNeitherMissedNorInvented) {
   for (uint32_t seed = 0; seed < 2000; ++seed) {
     const RandomGraph graph(seed);
     std::set<uint32_t> found, expected;
-    find_branch_races(graph.steps, graph.touches,
-                      [&](const StepTouch& later, const StepTouch& earlier, uint64_t) {
+    find_branch_races(graph.steps, graph.accesses,
+                      [&](const StepAccess& later, const StepAccess& earlier, uint64_t) {
                         EXPECT_TRUE(graph.race(later, earlier)) << "seed " << seed;
                         found.insert(later.step);
                       });
-    for (const StepTouch& later : graph.touches) {
-      for (const StepTouch& earlier : graph.touches) {
+    for (const StepAccess& later : graph.accesses) {
+      for (const StepAccess& earlier : graph.accesses) {
         if (graph.race(later, earlier)) expected.insert(later.step);
       }
     }
@@ -64,14 +65,15 @@ TEST(Branches, RacesAreNeitherMissedNorInvented) {
 TEST(Branches, OneRaceIsFoundAmongTenThousandBranches) {
   constexpr uint32_t kBranches = 10000;
   std::vector<Step> steps(1);
-  std::vector<StepTouch> touches;
+  std::vector<StepAccess> accesses;
   for (uint32_t step = 1; step <= kBranches + 1; ++step) {
     steps.push_back({.follows = {step}});
-    touches.push_back({{Block(), {uint64_t{step % kBranches} * 16, 16}, Use::kWrite, ""}, step});
+    accesses.push_back(
+        {{Block(), {uint64_t{step % kBranches} * 16, 16}, AccessKind::kWrite, ""}, step});
   }
   std::vector<uint32_t> found;
-  find_branch_races(steps, touches,
-                    [&](const StepTouch& later, const StepTouch& earlier, uint64_t) {
+  find_branch_races(steps, accesses,
+                    [&](const StepAccess& later, const StepAccess& earlier, uint64_t) {
                       found.insert(found.end(), {later.step, earlier.step});
                     });
   EXPECT_EQ(found, (std::vector<uint32_t>{kBranches + 1, 1}));

@@ -8,7 +8,7 @@
 
 #include "validators/host/heap/heap_shadow.h"
 #include "validators/host/host_memory.h"
-#include "validators/host/process/page_map.h"
+#include "validators/host/page_map.h"
 
 namespace hipcheck {
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "validators/host/heap/heap_shadow.h"
-#include "validators/host/process/page_map.h"
+#include "validators/host/page_map.h"
 
 namespace hipcheck {
 namespace {

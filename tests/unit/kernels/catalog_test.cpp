@@ -3,9 +3,9 @@
 #include <map>
 #include <random>
 
+#include "base/handle_table.h"
 #include "tests/unit/kernels/made_code_objects.h"
-#include "validators/kernels/catalog/handle_table.h"
-#include "validators/kernels/catalog/modules.h"
+#include "validators/code/gpu_modules.h"
 
 namespace hipcheck {
 namespace {
@@ -22,8 +22,8 @@ TEST(HandleTable, AgreesWithAMap) {
   EXPECT_EQ(table.find(0), 0);
 }
 
-TEST(Modules, TheFirstRegistrationOfAStubWins) {
-  Modules modules;
+TEST(GpuModules, TheFirstRegistrationOfAStubWins) {
+  GpuModules modules;
   modules.register_member(1, 100, "first");
   modules.register_member(2, 100, "second");
   modules.register_member(2, 200, "other");
@@ -33,7 +33,7 @@ TEST(Modules, TheFirstRegistrationOfAStubWins) {
   EXPECT_FALSE(modules.find(200));
 }
 
-TEST(Modules, ReadsAFatBinaryOnceAndOnlyWhenAsked) {
+TEST(GpuModules, ReadsAFatBinaryOnceAndOnlyWhenAsked) {
   const std::string image = made::elf({made::document({made::kernel("k", {})})});
   int reads = 0;
   const auto read = [&](uint64_t address) {
@@ -41,7 +41,7 @@ TEST(Modules, ReadsAFatBinaryOnceAndOnlyWhenAsked) {
     ++reads;
     return std::make_shared<CodeObject>([&] { return std::string_view(image); });
   };
-  Modules modules;
+  GpuModules modules;
   modules.add_fat_binary(1, 5000);
   EXPECT_TRUE(modules.code_of(1, read)->layout_of("k"));
   EXPECT_FALSE(modules.code_of(1, read)->layout_of("absent"));
@@ -49,8 +49,8 @@ TEST(Modules, ReadsAFatBinaryOnceAndOnlyWhenAsked) {
   EXPECT_EQ(reads, 1);
 }
 
-TEST(Modules, AManagedVariableIsHandedOutOnceItIsPlaced) {
-  Modules modules;
+TEST(GpuModules, AManagedVariableIsHandedOutOnceItIsPlaced) {
+  GpuModules modules;
   uint64_t address = 0;
   modules.register_managed({&address, 4, "count", 1});
   EXPECT_TRUE(modules.take_placed_managed().empty());

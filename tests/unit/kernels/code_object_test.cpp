@@ -4,10 +4,10 @@
 #include <random>
 
 #include "tests/unit/kernels/made_code_objects.h"
-#include "validators/kernels/code_object/kernel_metadata.h"
-#include "validators/kernels/code_object/message_pack.h"
-#include "validators/kernels/code_object/metadata_notes.h"
-#include "validators/kernels/code_object/signature.h"
+#include "validators/code/formats/kernel_metadata.h"
+#include "validators/code/formats/message_pack.h"
+#include "validators/code/formats/metadata_notes.h"
+#include "validators/code/formats/signature.h"
 
 namespace hipcheck {
 namespace {
@@ -51,7 +51,7 @@ std::string compressed(uint16_t version, Method method, const std::string& plain
 std::string refusal(const std::string& image) {
   try {
     KernelMetadata(find_metadata_notes(image).documents).layout_of("scale");
-  } catch (const UnreadableCodeObject& error) {
+  } catch (const MalformedInput& error) {
     return error.what();
   }
   return "";

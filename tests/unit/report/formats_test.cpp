@@ -5,7 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/support/text.h"
+#include "base/text.h"
+#include "intercept/runtime/hsa.h"
 #include "tests/harness/process.h"
 
 namespace hipcheck::test {

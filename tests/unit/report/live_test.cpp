@@ -6,7 +6,8 @@
 #include <csignal>
 #include <thread>
 
-#include "report/support/output.h"
+#include "base/files.h"
+#include "base/output.h"
 #include "tests/unit/report/made_run.h"
 
 namespace hipcheck::test {

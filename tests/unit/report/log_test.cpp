@@ -8,11 +8,12 @@
 #include <random>
 #include <thread>
 
+#include "base/text.h"
 #include "report/formats/explain.h"
 #include "report/formats/formats.h"
+#include "report/log/mirror.h"
 #include "report/log/store.h"
 #include "report/postmortem/log_file.h"
-#include "report/support/text.h"
 #include "tests/unit/report/made_run.h"
 
 namespace hipcheck::test {
@@ -58,7 +59,7 @@ TEST_F(Log, InternsEachStackOnceOnAnyThread) {
     }
     threads.clear();
     require(ids[0] == ids[1] && ids[1] == ids[2]);
-    note_library_unloaded();
+    record_library_unloaded();
     for (size_t i = 0; i < kStacks; ++i) {
       require(frames_of(ids[0][i])[0] == i + 1 && made_stack(i) == ids[0][i]);
     }

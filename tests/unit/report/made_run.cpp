@@ -7,6 +7,8 @@
 
 #include <cstdio>
 
+#include "report/live/settings.h"
+#include "report/log/mirror.h"
 #include "report/options/parse.h"
 #include "report/postmortem/log_file.h"
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "intercept/runtime/hsa.h"
 #include "report/live/run.h"
 #include "report/log/log.h"
 #include "report/postmortem/report.h"

@@ -3,14 +3,15 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "base/files.h"
+#include "base/text.h"
+#include "intercept/abi/basics.h"
 #include "report/findings/suppressions.h"
 #include "report/formats/explain.h"
 #include "report/log/log_path.h"
 #include "report/manual/reference.h"
 #include "report/manual/rule_pages.h"
 #include "report/options/parse.h"
-#include "report/support/files.h"
-#include "report/support/text.h"
 
 namespace hipcheck {
 namespace {
@@ -134,16 +135,16 @@ TEST(Suppressions, MatchByScopeAndByAnyPlace) {
                                 .api = "hipMemcpy",
                                 .stack = {&call},
                                 .related = {{.stack = {&allocation}}}};
-  const auto hides = [&](const char* line) {
+  const auto is_guard_zone = [&](const char* line) {
     return find_suppression(parse_suppressions(line, ""), finding) != nullptr;
   };
   for (const char* line : {"copy-past-end:upload", "out-of-bounds:image.cpp", "*:libpool.so$",
                            "*:^hipMemcpy$", "*:image.cpp:88$"}) {
-    EXPECT_TRUE(hides(line)) << line;
+    EXPECT_TRUE(is_guard_zone(line)) << line;
   }
   for (const char* line :
        {"leak:upload", "fill-past-end:*", "*:^pload", "*:image.cpp:8$", "*:88"}) {
-    EXPECT_FALSE(hides(line)) << line;
+    EXPECT_FALSE(is_guard_zone(line)) << line;
   }
 }
 

@@ -3,17 +3,17 @@
 
 #include <gtest/gtest.h>
 
-#include "validators/ordering/races.h"
+#include "validators/checks/races/races.h"
 
 namespace hipcheck {
 namespace {
 
 class Histories : public testing::Test {
  protected:
-  size_t races_of(Stream& stream, Region region, Use use = Use::kWrite) {
+  size_t races_of(Stream& stream, Region region, AccessKind use = AccessKind::kWrite) {
     std::vector<Conflict> conflicts;
     const auto hold = ordering().enqueue(stream);
-    history.add(1, {region, stream.epoch(), 1, 1, use}, stream, ordering(), conflicts);
+    history.add({region, stream.epoch(), 1, 1, use}, stream, ordering(), conflicts);
     return conflicts.size();
   }
 
@@ -29,7 +29,7 @@ TEST_F(Histories, KeepOneOfEqualAccesses) {
 
 TEST_F(Histories, KeepTheFirstOfManyChunks) {
   for (uint64_t i = 0; i < 10000; ++i) ASSERT_EQ(races_of(a, {1000 + i * 16, 16}), 0U);
-  EXPECT_EQ(races_of(b, {1000, 1}, Use::kRead), 1U);
+  EXPECT_EQ(races_of(b, {1000, 1}, AccessKind::kRead), 1U);
 }
 
 TEST_F(Histories, KeepOnlyTheLatestOfManyScatteredAccesses) {
@@ -42,7 +42,7 @@ TEST_F(Histories, KeepOnlyTheLatestOfManyScatteredAccesses) {
 
 TEST_F(Histories, ForgetWorkThatWasTurnedDown) {
   races_of(a, {1000, 16});
-  history.retract({{1000, 16}, a.epoch(), 1, 1, Use::kWrite}, {});
+  history.retract({{1000, 16}, a.epoch(), 1, 1, AccessKind::kWrite}, {});
   EXPECT_EQ(races_of(b, {1000, 16}), 0U);
 }
 

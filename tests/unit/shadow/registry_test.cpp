@@ -7,7 +7,7 @@
 #include <random>
 #include <thread>
 
-#include "validators/call/check.h"
+#include "validators/context/check.h"
 
 namespace hipcheck {
 namespace {
@@ -99,8 +99,7 @@ TEST(Registry, ReusesRecordsOnceTheHistoryIsFull) {
   const BlockRef remembered(first);
   release(first);
   const auto cycle = [] {
-    for (size_t i = 0; i < 2 * RegistryCache::kFreedBlocksKept; ++i)
-      release(allocate(0x7100'0000, 16));
+    for (size_t i = 0; i < 2 * RegistryThread::kFreedBlocksKept; ++i) release(allocate(0x7100'0000, 16));
   };
   cycle();
   EXPECT_FALSE(registry().find(0x7000'0000));

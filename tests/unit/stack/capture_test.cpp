@@ -13,10 +13,12 @@
 #include <random>
 #include <thread>
 
+#include "base/pages.h"
 #include "intercept/stack/frame_rule.h"
 #include "report/log/log.h"
-#include "report/support/pages.h"
+#include "report/symbols/frame.h"
 #include "tests/unit/stack/frames.h"
+#include "validators/graphs/graph_nodes.h"
 
 namespace hipcheck::test {
 namespace {

@@ -9,10 +9,10 @@
 #include <array>
 #include <csignal>
 
+#include "base/pages.h"
 #include "intercept/stack/capture.h"
 #include "report/log/log.h"
 #include "report/options/options.h"
-#include "report/support/pages.h"
 
 namespace hipcheck::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "report/support/function_ref.h"
+#include "base/function_ref.h"
 
 namespace hipcheck::test {
 

@@ -2,7 +2,7 @@
 
 #include <features.h>
 
-#include "validators/host/process/process_memory.h"
+#include "base/process/memory_map.h"
 
 namespace hipcheck {
 namespace {
@@ -67,7 +67,7 @@ bool is_still_freed(const HeapBlock& block, uintptr_t address) {
   // Given back to the kernel, or in an arena with no live block before it.
   if (walk_to(address, block.base) == Chunk::kInUse) return false;
   bool freed = true;
-  const bool listed = for_each_mapping([&](const Mapping& mapping) {
+  const bool listed = for_each_mapping([&](const MemoryMapping& mapping) {
     if (mapping.contains(address) && !is_own_memory(address)) {
       const bool in_arena = mapping.name == "[heap]" ||
                             (mapping.name.empty() && is_arena_start(mapping.base)) ||

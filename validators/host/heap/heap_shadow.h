@@ -9,9 +9,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/address_range.h"
+#include "base/sparse_table.h"
 #include "report/log/records.h"
-#include "validators/host/address_range.h"
-#include "validators/host/sparse_table.h"
 
 namespace hipcheck {
 

@@ -5,10 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "report/support/function_ref.h"
-#include "report/support/pages.h"
+#include "base/function_ref.h"
+#include "base/pages.h"
+#include "base/process/memory_map.h"
 #include "validators/host/leaks/references.h"
-#include "validators/host/process/process_memory.h"
 
 namespace hipcheck {
 

@@ -6,23 +6,25 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "report/support/undisturbed.h"
+#include "base/process/frames.h"
+#include "base/process/linkage.h"
+#include "base/process/modules.h"
+#include "base/process/threads.h"
+#include "base/undisturbed.h"
 #include "validators/host/heap/glibc_chunks.h"
 #include "validators/host/heap/heap_shadow.h"
 #include "validators/host/leaks/marker.h"
 #include "validators/host/leaks/thread_stacks.h"
-#include "validators/host/process/modules.h"
-#include "validators/host/process/page_map.h"
-#include "validators/host/process/threads.h"
-#include "validators/host/stack/frames.h"
+#include "validators/host/page_map.h"
 
 namespace hipcheck {
 namespace {
 
-constexpr const char* kInUnknownHeap = "in a heap that hipcheck cannot search";
-constexpr const char* kInUnreadableMemory = "in memory that hipcheck is not allowed to read";
-constexpr const char* kInDeviceMemory = "in device memory that hipcheck could not read";
-constexpr const char* kInRegisters = "in a register of a thread that has not ended";
+constexpr const char* kInUnknownHeap = "a pointer may be in a heap that hipcheck cannot search";
+constexpr const char* kInUnreadableMemory = "a pointer may be in memory that hipcheck may not read";
+constexpr const char* kInDeviceMemory = "a pointer may be in device memory that was not searched";
+constexpr const char* kInRegisters =
+    "a pointer may be in a register of a thread that has not ended";
 
 // A function that calls nothing may use this much below its stack pointer.
 constexpr uintptr_t kRedZone = 128;
@@ -40,7 +42,7 @@ struct Area : AddressRange {
 };
 
 // Nothing for a mapping that cannot hold the program's pointers or must not be touched.
-std::optional<Area::Kind> classify(const Mapping& mapping) {
+std::optional<Area::Kind> classify(const MemoryMapping& mapping) {
   // Larger ones are data sets and reservations, which would take long to search.
   constexpr uint64_t kLargestUnwritable = uint64_t{256} << 20;
   const std::string_view name = mapping.name;
@@ -60,7 +62,20 @@ std::optional<Area::Kind> classify(const Mapping& mapping) {
 class Search {
  public:
   Search(std::span<LeakCandidate> candidates, Marker::Pointers pointers)
-      : candidates_(candidates), marker_(candidates, pointers), modules_(host_modules()) {}
+      : candidates_(candidates), marker_(candidates, pointers) {
+    for_each_module([&](const Module& module) {
+      if (is_runtime_or_hipcheck(module)) {
+        runtime_modules_.push_back(module);
+        runtime_locals_.push_back(module.existing_thread_locals());
+      } else {
+        for (const Elf64_Phdr& segment : module.segments()) {
+          if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W))
+            globals_.push_back(module.range_of(segment));
+        }
+      }
+      modules_.push_back(module);
+    });
+  }
 
   bool found_all() const { return marker_.found_all(); }
   bool has_other_threads() const { return !threads_.empty(); }
@@ -76,10 +91,7 @@ class Search {
           stream ? read_word(reinterpret_cast<uintptr_t>(&stream->_IO_buf_base)) : 0;
       if (buffer) marker_.skip_block(*buffer);
     }
-    for (const HostModule& module : modules_) {
-      if (module.owner != HostModule::Owner::kProgram) continue;
-      for (const AddressRange& segment : module.writable) marker_.scan(segment);
-    }
+    for (const AddressRange& segment : globals_) marker_.scan(segment);
     for (const uintptr_t value : caller.callee_saved) marker_.follow(value);
     if (found_all()) return;
 
@@ -117,26 +129,19 @@ class Search {
 
  private:
   bool list_areas() {
-    return for_each_mapping([&](const Mapping& mapping) {
+    return for_each_mapping([&](const MemoryMapping& mapping) {
       if (const auto kind = classify(mapping)) areas_.push_back({mapping, *kind});
       return true;
     });
-  }
-
-  const HostModule* module_at(uintptr_t address) const {
-    const auto module =
-        std::ranges::find_if(modules_, [&](const HostModule& m) { return m.contains(address); });
-    return module != modules_.end() ? &*module : nullptr;
   }
 
   // Static thread-local variables lie just below every thread's pointer, at the same distance.
   void exclude_thread_locals(uintptr_t thread_pointer) {
     const auto own = std::ranges::find_if(
         areas_, [](const Area& a) { return a.contains(this_thread_pointer()); });
-    for (const HostModule& module : modules_) {
-      const AddressRange& locals = module.thread_locals;
-      if (module.owner == HostModule::Owner::kProgram || own == areas_.end() ||
-          !own->contains(locals.base) || heap_shadow.live_block_holding(locals.base)) {
+    for (const AddressRange& locals : runtime_locals_) {
+      if (own == areas_.end() || !own->contains(locals.base) ||
+          heap_shadow.live_block_holding(locals.base)) {
         continue;
       }
       excluded_.push_back({locals.base - this_thread_pointer() + thread_pointer, locals.size});
@@ -206,9 +211,10 @@ class Search {
   }
 
   bool is_programs(PageFacts facts) const {
-    const HostModule* caller = module_at(facts.detail());
     return facts.has(PageFacts::kByProgram) &&
-           (!caller || caller->owner == HostModule::Owner::kProgram);
+           std::ranges::none_of(runtime_modules_, [&](const AddressRange& module) {
+             return module.contains(facts.detail());
+           });
   }
 
   // Those that it made itself, and those that no hook saw. Finds the threads' stacks on the way.
@@ -240,7 +246,7 @@ class Search {
   // mappings and with glibc's mappings of one block.
   void add_unseen_mapping(AddressRange range, std::vector<AddressRange>& mappings) {
     std::vector<AddressRange> others;
-    for (const HostModule& module : modules_) {
+    for (const AddressRange& module : modules_) {
       if (module.base < range.end() && module.end() > range.base) others.push_back(module);
     }
     for (auto block = heap_shadow.live_block_before(range.end() - 1, range.base); block;
@@ -263,10 +269,13 @@ class Search {
 
   std::span<LeakCandidate> candidates_;
   Marker marker_;
-  std::vector<HostModule> modules_;
-  std::vector<Area> areas_;             // in order
-  std::vector<AddressRange> excluded_;  // in order
-  std::vector<ThreadStack> stacks_;     // in order; also the runtime's, and of ended threads
+  std::vector<AddressRange> modules_;
+  std::vector<AddressRange> globals_;          // the program's
+  std::vector<AddressRange> runtime_modules_;  // and hipcheck
+  std::vector<AddressRange> runtime_locals_;   // their variables of this thread
+  std::vector<Area> areas_;                    // in order
+  std::vector<AddressRange> excluded_;         // in order
+  std::vector<ThreadStack> stacks_;            // in order; also the runtime's, and of ended threads
   std::vector<pid_t> threads_;
   bool has_memory_map_ = false;
   int polls_left_ = 60;

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "report/support/call_site.h"
-#include "validators/host/address_range.h"
+#include "base/address_range.h"
+#include "base/call_site.h"
 
 namespace hipcheck {
 
@@ -20,7 +20,7 @@ struct LeakCandidate {
   Reachability reachability = Reachability::kLost;  // one that starts as referenced is a root
   bool owns_surroundings = true;                    // so a pointer just outside it counts too
   uint16_t allocating_thread = 0;
-  const char* doubt = nullptr;  // if unknown: where a pointer to it could be
+  const char* doubt = nullptr;  // if unknown, why; completes "never released, though ..."
 };
 
 // What the search needs from the layer that talks to HIP and unwinds stacks.

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "report/support/pages.h"
-#include "report/support/text.h"
-#include "validators/host/process/process_memory.h"
+#include "base/pages.h"
+#include "base/process/memory_map.h"
+#include "base/text.h"
 
 namespace hipcheck {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include "validators/host/address_range.h"
+#include "base/address_range.h"
 
 namespace hipcheck {
 

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string_view>
 
+#include "base/process/memory_map.h"
 #include "report/live/reporting_lock.h"
 #include "report/symbols/debug_index.h"
-#include "validators/host/process/process_memory.h"
 
 namespace hipcheck {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "report/support/call_site.h"
-#include "validators/host/address_range.h"
+#include "base/address_range.h"
+#include "base/call_site.h"
 
 namespace hipcheck {
 

@@ -4,10 +4,10 @@
 #include <array>
 #include <atomic>
 
+#include "base/process/frames.h"
+#include "base/undisturbed.h"
 #include "report/live/run.h"
-#include "report/support/undisturbed.h"
 #include "validators/host/stack/frame_layout.h"
-#include "validators/host/stack/frames.h"
 
 namespace hipcheck {
 namespace {

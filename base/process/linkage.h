@@ -1,0 +1,53 @@
+#pragma once
+
+#include "base/process/modules.h"
+
+namespace hipcheck {
+
+// What a loaded module exports, imports and depends on, from its dynamic section.
+class Linkage {
+ public:
+  explicit Linkage(const Module& module);
+
+  // Whether a dependency on `name` means this module.
+  bool is_named(std::string_view name) const;
+  // Whether its file's name or its soname starts so. Python wheels rename the file.
+  bool name_starts_with(std::string_view prefix) const;
+  void for_each_dependency(FunctionRef<void(std::string_view name)> visit) const;
+
+  // A function that the module itself exports, or null.
+  void* function(std::string_view name) const;
+  void for_each_function(FunctionRef<void(std::string_view name)> visit) const;
+
+  struct Import {
+    const char* name;
+    bool is_weak;
+    void** slot;  // where the loader has put its address, or will at the first call
+  };
+  // Those whose names start with `prefix`.
+  void for_each_import(std::string_view prefix, FunctionRef<void(const Import&)> visit) const;
+
+ private:
+  std::span<const Elf64_Sym> symbols() const;
+  std::span<const Elf64_Sym> symbols_in_bucket(uint32_t bucket) const;
+  uint64_t number(int64_t tag) const;
+  template <class T>
+  const T* table(int64_t tag) const;
+
+  Module module_;
+  const Elf64_Dyn* dynamic_;
+  const char* strings_;
+  const Elf64_Sym* symbols_;
+  const uint32_t* gnu_hash_;
+};
+
+// Whether it is libamdhip64, under any name.
+bool is_hip_runtime(const Module& module);
+
+// Whether it is the HIP runtime, a library below that, or hipcheck. All others are the program's.
+bool is_runtime_or_hipcheck(const Module& module);
+
+// The runtime that the code at `address` links, directly or through other libraries.
+std::optional<Module> runtime_linked_by(uintptr_t address) noexcept;
+
+}  // namespace hipcheck

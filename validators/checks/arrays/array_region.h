@@ -1,0 +1,24 @@
+// The end of a transfer that lies in an array.
+#pragma once
+#include <optional>
+
+#include "validators/context/check.h"
+#include "validators/geometry/transfer.h"
+
+namespace hipcheck {
+
+// Checks the handles of the transfer's arrays. Returns their element size, or nothing if a handle
+// is bad or unknown or the sizes clash.
+std::optional<uint32_t> check_array_elements(Check& check, const Transfer& transfer);
+
+// The rectangle that a copy of `count` bytes at `end` moves. Nothing if that is not what was asked
+// for, which is reported.
+std::optional<Extent> check_counted_copy(Check& check, const Endpoint& end, uint64_t count,
+                                         bool write);
+
+// The region, as if the array were packed at address 0. Nothing if it does not fit, which is
+// reported. `extent` is in bytes.
+std::optional<Region> check_array_region(Check& check, const Transfer& transfer,
+                                         const Endpoint& end, Extent extent);
+
+}  // namespace hipcheck

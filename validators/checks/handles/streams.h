@@ -1,0 +1,35 @@
+// From the program's streams and events to the ordering model.
+#pragma once
+#include <cstdint>
+
+#include "validators/context/check.h"
+
+namespace hipcheck {
+
+struct Event {
+  SpinLock lock;
+  VectorClock recorded;  // what its latest record follows
+  bool interprocess = false;
+};
+
+void add_stream(Check& check, uint64_t handle, StreamKind kind, int device);
+Stream& stream_of(Block block);
+Stream* look_up_stream(Check& check, uint64_t handle, const char* name);
+// Nothing for a handle that is certainly bad, which is reported. `handle` is not 0.
+inline Stream* find_stream(Check& check, uint64_t handle, const char* name) {
+  const auto& last = check.thread.last_stream;
+  return handle == last.handle && last.block->is_live() && last.block->serial == last.serial
+             ? last.stream
+             : look_up_stream(check, handle, name);
+}
+Stream& per_thread_stream(Check& check);
+
+Block add_event(Check& check, uint64_t handle, bool interprocess);
+Event* find_event(Check& check, uint64_t handle, const char* name);
+
+// Each of these follows a call that succeeded.
+void record_event(Event& event, Stream& stream);
+void wait_for_event(Stream& stream, Event& event);
+void host_waited_for(Event& event);
+
+}  // namespace hipcheck

@@ -1,0 +1,88 @@
+// Which fat binary or module each kernel and device variable belongs to. Fat binaries register
+// before main and before any fork, so this needs no run and lasts into a forked child.
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "validators/code/code_object.h"
+
+namespace hipcheck {
+
+struct ManagedVariable {
+  const uint64_t* address;  // where the runtime stores it, perhaps only at its first use
+  uint64_t size;
+  const char* name;
+  uint64_t module;
+};
+
+class GpuModules {
+ public:
+  struct Member {
+    uint64_t module;
+    std::string name;
+    bool is_stub;  // or a variable's shadow; otherwise a handle
+  };
+
+  // A registration only appends to a list: `image` and `name` last until the module is removed,
+  // and are not read before a launch needs them. A key is a kernel's stub or a variable's shadow.
+  void add_fat_binary(uint64_t module, uint64_t image);
+  void register_member(uint64_t module, uint64_t key, const char* name);
+  void register_variable(uint64_t module, uint64_t shadow, const char* name);
+  void register_managed(const ManagedVariable& variable);
+
+  void add_loaded(uint64_t module, std::shared_ptr<CodeObject> code);
+  // `key` is a function handle, or the address of a variable. Returns false if it was known.
+  bool add_member(uint64_t module, uint64_t key, std::string_view name);
+
+  // Returns the keys that were the module's.
+  std::vector<uint64_t> remove(uint64_t module);
+
+  std::optional<Member> find(uint64_t key);
+  // `read` is given the address of a fat binary that has not been read yet, with no lock held.
+  std::shared_ptr<CodeObject> code_of(uint64_t module,
+                                      FunctionRef<std::shared_ptr<CodeObject>(uint64_t)> read);
+  // Each variable that the runtime has placed by now, once.
+  std::vector<ManagedVariable> take_placed_managed();
+
+  // Their shadows.
+  std::vector<uint64_t> variables_of_launched_modules();
+
+  // For fork.
+  void lock() { lock_.lock(); }
+  void unlock() { lock_.unlock(); }
+
+ private:
+  struct Registration {
+    uint64_t key;
+    const char* name;
+  };
+  struct Module {
+    uint64_t image = 0;
+    std::shared_ptr<CodeObject> code;
+    std::vector<Registration> registrations;
+    std::vector<uint64_t> variables;
+    size_t indexed = 0;  // of `registrations`
+    std::unordered_map<uint64_t, std::string> added;
+  };
+  struct Place {
+    uint64_t module;
+    const char* name;
+  };
+
+  void index_registrations();
+
+  std::mutex lock_;
+  std::unordered_map<uint64_t, Module> modules_;
+  std::vector<uint64_t> unindexed_;  // modules, in the order that they registered
+  std::unordered_map<uint64_t, Place> places_;
+  std::vector<ManagedVariable> unplaced_;
+};
+
+GpuModules& gpu_modules();
+
+}  // namespace hipcheck

@@ -1,0 +1,50 @@
+// The one description of a launch, whichever entry point or graph node it comes from.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "validators/code/kernel.h"
+
+namespace hipcheck {
+
+// Laid out as dim3.
+struct Dim3 {
+  uint32_t x;
+  uint32_t y;
+  uint32_t z;
+};
+
+struct LaunchShape {
+  Dim3 grid;
+  Dim3 block;
+  uint64_t shared_bytes;
+  bool grid_counts_threads = false;
+};
+
+// As the program passes it. Valid only during the call.
+struct KernelCall {
+  uint64_t function;  // a host stub or a handle
+  LaunchShape shape;
+  const void* const* arguments;  // one pointer for each, or else:
+  const char* buffer = nullptr;  // all of them, at their offsets
+  uint64_t buffer_bytes = 0;
+};
+
+// A pointer argument, or a word inside another argument that may be an address.
+struct PassedAddress {
+  uint64_t address : 48;
+  uint64_t parameter : 16;  // indexes Kernel::carriers
+};
+
+// What is kept of a call. It stays valid after the kernel's module is unloaded.
+struct Launch {
+  const Kernel* kernel = nullptr;
+  std::vector<PassedAddress> addresses;
+
+  const PointerParameter& parameter_of(PassedAddress passed) const {
+    return kernel->pointer_parameters[passed.parameter];
+  }
+};
+
+}  // namespace hipcheck

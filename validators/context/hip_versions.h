@@ -1,0 +1,33 @@
+// The one table of how HIP's versions differ. Each value is the first release with that behaviour,
+// as 100 x major + minor. Ask with RuntimeQueries::has.
+#pragma once
+
+namespace hipcheck {
+
+enum class HipChange {
+  // Layouts and values.
+  kAllocationPropsReordered = 503,
+  kMemoryTypesRenumbered = 600,
+  kDriverCopyHas64BitFields = 600,
+  kDriverFillNodeTakesMemsetParams = 700,
+  kLocationsMayBeOnTheHost = 700,
+  kAllocationsMayBeManagedOrUncached = 700,
+
+  // What is accepted.
+  kIpcOpenNeedsLazyPeerFlag = 600,
+  kStreamWaitTakesExternalFlag = 700,
+  kAddressRangeResultsAreOptional = 700,
+  kGraphLaunchIsCaptured = 700,
+
+  // What waits.
+  kDeviceWorkReturnsEarly = 506,  // synchronous copies and fills within one device
+  kSmallUploadsAreStaged = 604,
+  kAsyncCopyBetweenHostBuffersWaits = 604,
+  kFreeOfPoolMemoryDoesNotWait = 700,
+  kUnmapWaitsForTheMemorysDevice = 700,
+
+  // HIP 5.2 counts free memory itself. Later ones ask the driver, which hands out whole pages.
+  kFreeMemoryComesFromTheDriver = 503,
+};
+
+}  // namespace hipcheck

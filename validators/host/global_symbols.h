@@ -1,0 +1,35 @@
+// The bounds of a module's global and static variables, from its ELF symbols.
+#pragma once
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/address_range.h"
+#include "base/process/modules.h"
+
+namespace hipcheck {
+
+class GlobalSymbols {
+ public:
+  struct Variable : AddressRange {
+    uint64_t name;  // see ElfImage::text_at
+  };
+
+  // Reads the module's file the first time. The result is never freed.
+  static const GlobalSymbols& of(const Module& module);
+
+  // Null where no symbol gives bounds that a correct program must keep to.
+  const Variable* find(uintptr_t address) const;
+  std::string name_of(const Variable& variable) const;
+
+ private:
+  GlobalSymbols(const Module& module, std::string identity);
+
+  std::string path_;
+  uintptr_t base_;
+  std::string identity_;
+  std::vector<Variable> variables_;  // in order, and apart
+  const GlobalSymbols* older_ = nullptr;
+};
+
+}  // namespace hipcheck

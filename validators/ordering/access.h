@@ -1,0 +1,54 @@
+// What work on a stream does to memory.
+#pragma once
+
+#include "report/log/records.h"
+#include "validators/geometry/region.h"
+#include "validators/ordering/vector_clock.h"
+#include "validators/registry/registry.h"
+
+namespace hipcheck {
+
+enum class AccessKind : uint8_t {
+  kRead,
+  kKernelRead,
+  kWrite,
+  kKernelUnknown,  // a kernel's argument that is not known to be only read
+  kAllocate,
+  kFree,
+};
+
+constexpr bool may_write(AccessKind use) { return use >= AccessKind::kWrite; }
+
+constexpr bool is_kernel(AccessKind use) {
+  return use == AccessKind::kKernelRead || use == AccessKind::kKernelUnknown;
+}
+
+struct AccessRecord {
+  Region region;
+  Epoch epoch;
+  StackId stack;
+  ApiId api;
+  AccessKind use;
+};
+
+// What tells an access from a later one that repeats it. Tick 0 stands for none.
+struct Replaced {
+  uint64_t tick = 0;
+  StackId stack = 0;
+  ApiId api = 0;
+
+  Replaced() = default;
+  explicit Replaced(const AccessRecord& access)
+      : tick(access.epoch.tick), stack(access.stack), api(access.api) {}
+};
+
+// What one piece of work does to one block. An array's region is in a packed layout of its own.
+struct Access {
+  Block block;
+  Region region;
+  AccessKind use;
+  const char* name;           // what the caller knows it as
+  mutable Replaced replaced;  // in the history, to be put back if the work is retracted
+};
+
+}  // namespace hipcheck
