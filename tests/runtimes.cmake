@@ -1,6 +1,6 @@
 # Finds the HIP runtimes to test on, and builds programs against each. See docs/testing.md.
 
-set(HIPCHECK_HIP6_DIR "" CACHE PATH "A folder made by scripts/install-hip6")
+set(HIPCHECK_HIP_DIRS "" CACHE STRING "A list of folders made by scripts/install-hip")
 set(HIPCHECK_GPU_ARCH "" CACHE STRING "Test on a real GPU of this kind, such as gfx90a")
 
 set(rocm_hints $ENV{ROCM_PATH} /opt/rocm)
@@ -9,68 +9,113 @@ if(HIPCHECK_GPU_ARCH)
   set(offload_arch ${HIPCHECK_GPU_ARCH})
 endif()
 
-# A runtime is named after its major version. Its facts are in variables that start with the name.
-set(runtimes hip5 hip6)
+# A runtime is named after its version, as in hip5.2. Its facts are in variables that start with the
+# name. Of two with one name, the first counts.
 set(available_runtimes "")
-foreach(fact hip5_major hip5_minor hip6_major hip6_minor)
-  set(${fact} 0)
-endforeach()
-set(hip5_missing "HIP 5 is not installed (Debian: libamdhip64-dev and hipcc)")
-set(hip6_missing "HIP 6 is not installed (scripts/install-hip6, then set HIPCHECK_HIP6_DIR)")
 
+# `loader` is the dynamic linker of the runtime's own glibc, or empty if it runs on the system's.
 # The remaining arguments are the command that compiles a .hip file.
-macro(add_runtime library include_dir)
+macro(add_runtime library include_dir loader)
   file(REAL_PATH ${library} versioned)
   string(REGEX MATCH "\\.so\\.([0-9]+)\\.([0-9]+)[^/]*$" suffix ${versioned})
-  set(name hip${CMAKE_MATCH_1})
-  set(${name}_major ${CMAKE_MATCH_1})
-  set(${name}_minor ${CMAKE_MATCH_2})
-  set(${name}_missing "")
-  set(${name}_include_dir ${include_dir})
-  set(${name}_compiler ${ARGN} --offload-arch=${offload_arch})
-  cmake_path(GET versioned PARENT_PATH ${name}_library_dir)
-  list(APPEND runtimes ${name})
-  list(APPEND available_runtimes ${name})
-
-  add_library(${name}_headers INTERFACE)
-  target_include_directories(${name}_headers SYSTEM INTERFACE ${include_dir})
-  target_compile_definitions(${name}_headers INTERFACE __HIP_PLATFORM_AMD__)
-  add_library(${name} INTERFACE)
-  target_link_libraries(${name} INTERFACE ${name}_headers ${library})
-  # conda's runtime needs its own, newer libstdc++, which the linker does not look at.
-  target_link_options(${name} INTERFACE LINKER:--allow-shlib-undefined)
+  set(name hip${CMAKE_MATCH_1}.${CMAKE_MATCH_2})
+  if(NOT name IN_LIST available_runtimes)
+    list(APPEND available_runtimes ${name})
+    set(${name}_major ${CMAKE_MATCH_1})
+    set(${name}_minor ${CMAKE_MATCH_2})
+    set(${name}_include_dir ${include_dir})
+    set(${name}_compiler ${ARGN} --offload-arch=${offload_arch})
+    cmake_path(GET versioned PARENT_PATH ${name}_library_dir)
+    set(${name}_comgr_cache_dir ${PROJECT_BINARY_DIR}/tests/device/${name})
+    set(${name}_loader ${loader})
+    add_runtime_targets(${name} ${library})
+  endif()
 endmacro()
+
+# <name>_headers is for code that only needs HIP's types, <name>_process for every program that may
+# come to load the runtime, and <name> for those that link it.
+function(add_runtime_targets name library)
+  add_library(${name}_headers INTERFACE)
+  target_include_directories(${name}_headers SYSTEM INTERFACE ${${name}_include_dir})
+  target_compile_definitions(${name}_headers INTERFACE __HIP_PLATFORM_AMD__)
+
+  add_library(${name}_process INTERFACE)
+  target_link_libraries(${name}_process INTERFACE ${name}_headers)
+  # A runtime may need its own, newer libstdc++ and glibc, which the linker does not look at.
+  target_link_options(${name}_process INTERFACE LINKER:--allow-shlib-undefined)
+  if(${name}_loader)
+    # Unlike a RUNPATH, an RPATH also serves the program's libraries.
+    target_link_options(${name}_process INTERFACE
+      LINKER:--dynamic-linker=${${name}_loader},--disable-new-dtags
+      LINKER:-rpath,${${name}_comgr_cache_dir})
+    # Last, so that a do-nothing runtime with the same soname is found first.
+    target_link_libraries(${name}_process INTERFACE -Wl,-rpath,${${name}_library_dir})
+  endif()
+
+  add_library(${name} INTERFACE)
+  target_link_libraries(${name} INTERFACE ${name}_process ${library})
+endfunction()
 
 find_library(HIPCHECK_HIP_LIBRARY amdhip64 HINTS ${rocm_hints} PATH_SUFFIXES lib)
 find_path(HIPCHECK_HIP_INCLUDE_DIR hip/hip_version.h HINTS ${rocm_hints} PATH_SUFFIXES include)
 find_program(HIPCHECK_HIPCC hipcc HINTS ${rocm_hints} PATH_SUFFIXES bin)
 if(HIPCHECK_HIP_LIBRARY AND HIPCHECK_HIP_INCLUDE_DIR AND HIPCHECK_HIPCC)
-  add_runtime(${HIPCHECK_HIP_LIBRARY} ${HIPCHECK_HIP_INCLUDE_DIR} ${HIPCHECK_HIPCC})
+  add_runtime(${HIPCHECK_HIP_LIBRARY} ${HIPCHECK_HIP_INCLUDE_DIR} "" ${HIPCHECK_HIPCC})
 endif()
 
+# GPU code never runs on the CPU device, so the system's device libraries do for every runtime.
 find_program(HIPCHECK_CLANG clang++-19)
-set(hip6_root ${HIPCHECK_HIP6_DIR}/hip)
-if(HIPCHECK_HIP6_DIR AND hip6_missing)
-  if(NOT EXISTS ${hip6_root}/include/hip/hip_version.h)
-    set(hip6_missing "HIPCHECK_HIP6_DIR holds no HIP 6 headers")
-  elseif(NOT HIPCHECK_CLANG)
-    set(hip6_missing "HIP 6 kernels need clang++-19")
+file(GLOB llvm_bitcode_dirs /usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode)
+find_path(HIPCHECK_DEVICE_LIBS_DIR ockl.bc
+  HINTS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} ${llvm_bitcode_dirs} ${rocm_hints}
+  PATH_SUFFIXES amdgcn/bitcode)
+set(why_missing "see scripts/install-hip, and HIPCHECK_HIP_DIRS")
+foreach(folder IN LISTS HIPCHECK_HIP_DIRS)
+  set(include_dir ${folder}/hip/include)
+  if(NOT EXISTS ${include_dir}/hip/hip_version.h)
+    message(WARNING "scripts/install-hip did not make ${folder}, which is in HIPCHECK_HIP_DIRS")
+  elseif(NOT HIPCHECK_CLANG OR NOT HIPCHECK_DEVICE_LIBS_DIR)
+    set(why_missing "its kernels need clang++-19 and rocm-device-libs")
   else()
-    add_runtime(${HIPCHECK_HIP6_DIR}/lib/libamdhip64.so ${hip6_root}/include
-      ${HIPCHECK_CLANG} -x hip --hip-version=6.4.0 --hip-path=${hip6_root}
-      --hip-device-lib-path=${hip6_root}/bitcode -isystem ${hip6_root}/include)
+    file(STRINGS ${include_dir}/hip/hip_version.h version REGEX "define HIP_VERSION_M(AJ|IN)OR ")
+    string(REGEX REPLACE "[^0-9]+([0-9]+)" "\\1." version "${version}")
+    file(GLOB loader ${folder}/lib/ld-linux*)
+    add_runtime(${folder}/lib/libamdhip64.so ${include_dir} "${loader}"
+      ${HIPCHECK_CLANG} -x hip --hip-version=${version}0 --hip-path=${folder}/hip
+      --hip-device-lib-path=${HIPCHECK_DEVICE_LIBS_DIR} -isystem ${include_dir})
   endif()
-endif()
-list(REMOVE_DUPLICATES runtimes)
+endforeach()
+list(SORT available_runtimes COMPARE NATURAL)
+list(JOIN available_runtimes "\n" names)
+file(CONFIGURE OUTPUT runtimes.txt CONTENT "${names}\n") # for scripts/scenario
+
+# A major version that is not here is listed all the same, so that its tests show as skipped.
+set(runtimes ${available_runtimes})
+foreach(major 5 6 7)
+  if(NOT available_runtimes MATCHES "hip${major}\\.")
+    list(APPEND runtimes hip${major})
+    set(hip${major}_major ${major})
+    set(hip${major}_minor 0)
+    set(hip${major}_missing "HIP ${major} is not installed (${why_missing})")
+  endif()
+endforeach()
+
+# The do-nothing runtimes, the benchmarks and the linter use one runtime. It is older than HIP 7 if
+# possible, because the do-nothing HIP 7 declares for itself what that version adds.
+set(primary "")
+foreach(runtime IN LISTS available_runtimes)
+  if(NOT primary OR ${runtime}_major LESS 7)
+    set(primary ${runtime})
+  endif()
+endforeach()
 
 # compile_commands.json has no entries for .hip files, so scripts/lint reads their flags from here.
 if(available_runtimes)
-  list(GET available_runtimes -1 newest)
-  cmake_path(GET ${newest}_include_dir PARENT_PATH hip_path)
-  set(flags -xhip --cuda-host-only -nogpulib --hip-version=${${newest}_major}.${${newest}_minor}.0
+  cmake_path(GET ${primary}_include_dir PARENT_PATH hip_path)
+  set(flags -xhip --cuda-host-only -nogpulib --hip-version=${${primary}_major}.${${primary}_minor}.0
     --hip-path=${hip_path} -std=c++20 -w -I${PROJECT_SOURCE_DIR})
   if(NOT hip_path STREQUAL /usr)
-    list(APPEND flags -isystem${${newest}_include_dir})
+    list(APPEND flags -isystem${${primary}_include_dir})
   endif()
   list(JOIN flags "\n" flags)
   file(CONFIGURE OUTPUT hip_flags/compile_flags.txt CONTENT "${flags}\n")
@@ -124,9 +169,9 @@ function(add_program_for runtime name)
   add_library(${target}_options INTERFACE)
   target_compile_options(${target}_options INTERFACE ${options})
   target_link_libraries(${target} PRIVATE hipcheck_warnings test_program_flags ${target}_options
-    ${libraries} $<IF:$<BOOL:${arg_NO_HIP}>,${runtime}_headers,${runtime}>)
+    ${libraries} $<IF:$<BOOL:${arg_NO_HIP}>,${runtime}_process,${runtime}>)
   # clang-tidy would otherwise read each file once per runtime.
-  if(NOT runtime STREQUAL newest)
+  if(NOT runtime STREQUAL primary)
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()
 endfunction()

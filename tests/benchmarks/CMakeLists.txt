@@ -1,17 +1,16 @@
 if(NOT available_runtimes)
   return()
 endif()
-list(GET available_runtimes -1 newest)
 add_subdirectory(null_runtime)
 
 # Callers as users build them: optimised, without frame pointers.
 add_library(benchmark_flags INTERFACE)
 target_compile_options(benchmark_flags INTERFACE -O2 -g1 -fomit-frame-pointer)
 target_include_directories(benchmark_flags INTERFACE ${PROJECT_SOURCE_DIR})
-target_link_libraries(benchmark_flags INTERFACE hipcheck_warnings ${newest}_headers Threads::Threads)
+target_link_libraries(benchmark_flags INTERFACE hipcheck_warnings ${primary}_headers Threads::Threads)
 
 add_library(benchmark_kernels STATIC)
-add_hip_object(benchmark_kernels ${newest} kernels.hip -g0)
+add_hip_object(benchmark_kernels ${primary} kernels.hip -g0)
 set_target_properties(benchmark_kernels PROPERTIES LINKER_LANGUAGE CXX)
 
 add_library(benchmark_code OBJECT worker.cpp workloads.cpp)
@@ -24,7 +23,7 @@ set_target_properties(benchmark_code_asan PROPERTIES EXPORT_COMPILE_COMMANDS OFF
 add_custom_target(benchmarks)
 add_dependencies(benchmarks system_under_test)
 set(null_library null_hip)
-set(real_library ${newest})
+set(real_library ${primary})
 foreach(variant "" _asan)
   target_link_libraries(benchmark_code${variant} PUBLIC benchmark_flags)
   foreach(runtime null real)
@@ -40,6 +39,6 @@ if(TARGET softhsa)
   set(device $<TARGET_SONAME_FILE:softhsa>)
 endif()
 file(GENERATE OUTPUT setup.json CONTENT
-  "{\"hip\": \"${${newest}_major}.${${newest}_minor}\", \"device\": \"${device}\"}\n")
+  "{\"hip\": \"${${primary}_major}.${${primary}_minor}\", \"device\": \"${device}\"}\n")
 
 add_subdirectory(reports)

@@ -14,7 +14,10 @@ class Device : public RuntimeTest {
   }
 
   static Outcome probe(const std::string& name, bool packed) {
-    return run(runtime().command({"device_probe", name}, {{"SOFTHSA_PACKED", packed ? "1" : "0"}}));
+    // HIP 7 would otherwise take a fault over from the device.
+    const Environment env{{"SOFTHSA_PACKED", packed ? "1" : "0"},
+                          {"HIP_SKIP_ABORT_ON_GPU_ERROR", "0"}};
+    return run(runtime().command({"device_probe", name}, env));
   }
 
   static void expect_success(const std::string& name, bool packed) {

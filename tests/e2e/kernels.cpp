@@ -31,13 +31,13 @@ TEST_P(Kernels, RegistrationAloneBeginsNoRun) {
 }
 
 TEST_P(Kernels, CompressedFatBinary) {
-  if (runtime().name == "hip5") GTEST_SKIP() << "HIP 5 has no compressed bundles";
+  if (runtime().major_version == 5) GTEST_SKIP() << "HIP 5 has no compressed bundles";
   expect_freed_argument(runtime().check({"kernel_probe_compressed", "stale"}),
                         "argument 1 of idle(int*)");
 }
 
 TEST_P(Kernels, CompiledAtRunTime) {
-  const std::string library = runtime().name == "hip5" ? "/libamdhip64.so" : "/libhiprtc.so";
+  const std::string library = runtime().major_version == 5 ? "/libamdhip64.so" : "/libhiprtc.so";
   expect_freed_argument(
       runtime().check({"kernel_probe", "compile", runtime().library_dir + library}), "argument 2");
 }
@@ -60,7 +60,7 @@ TEST_P(Kernels, TheRuntimesMessageAndAbortFollowAFault) {
 TEST_P(Kernels, GuardPagesSayWhenTheRuntimeLacksThem) {
   const CheckedRun run = runtime().check({"kernel_probe", "allocate"}, "guard_pages=1");
   EXPECT_EQ(run.exit_code, 0) << run.transcript();
-  EXPECT_EQ(run.err.find("virtual memory API") != std::string::npos, runtime().name == "hip5")
+  EXPECT_EQ(run.err.find("virtual memory API") != std::string::npos, runtime().major_version == 5)
       << run.transcript();
 }
 

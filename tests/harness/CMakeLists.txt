@@ -9,11 +9,13 @@ foreach(runtime IN LISTS runtimes)
     set(${runtime}_missing "the CPU device needs the HSA headers (Debian: libhsa-runtime-dev)")
   endif()
   set(cache "")
-  if(TARGET ${runtime}_comgr_cache)
+  # With its own glibc, a runtime finds the cache by RPATH: no system program could preload it.
+  if(TARGET ${runtime}_comgr_cache AND NOT ${runtime}_loader)
     set(cache "$<TARGET_SONAME_FILE:${runtime}_comgr_cache>")
   endif()
   string(APPEND runtime_rows "{\"${runtime}\", \"${${runtime}_missing}\", ${${runtime}_major}, "
-    "${${runtime}_minor}, \"${${runtime}_library_dir}\", \"${preload}\", \"${cache}\"},\n")
+    "${${runtime}_minor}, \"${${runtime}_library_dir}\", \"${preload}\", \"${cache}\", "
+    "\"${${runtime}_loader}\"},\n")
 endforeach()
 file(GENERATE OUTPUT runtime_rows.inc CONTENT "${runtime_rows}")
 

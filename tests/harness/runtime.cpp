@@ -51,9 +51,15 @@ std::string Runtime::program(const std::string& file) const {
 
 Command Runtime::command(Strings argv, Environment env) const {
   if (!contains(argv[0], "/")) argv[0] = program(argv[0]);
+  if (!loader.empty() && argv[0].starts_with("/usr/bin/"))
+    argv.insert(argv.begin(), {loader, "--library-path", library_dir});
   prepend(env["LD_PRELOAD"], comgr_cache);
   prepend(env["LD_PRELOAD"], device);
   return {argv, env};
+}
+
+void PrintTo(const Runtime& runtime, std::ostream* out) {
+  for (const char letter : runtime.name) *out << (letter == '.' ? '_' : letter);
 }
 
 const std::vector<Runtime>& runtimes() {

@@ -30,18 +30,20 @@ struct CheckedRun : Outcome {
 CheckedRun run_checked(Command command, const std::string& options = "");
 
 struct Runtime {
-  std::string name;     // hip5, hip6
+  std::string name;     // such as hip5.2; hip5 if there is no HIP 5
   std::string missing;  // why it cannot be used; empty if it can
   int major_version;
   int minor_version;
   std::string library_dir;  // where libamdhip64.so is
   std::string device;       // the CPU device's library; empty on a real GPU
   std::string comgr_cache;  // makes start-up quicker; may be empty
+  std::string loader;       // the dynamic linker of its own glibc; empty if it uses the system's
 
   // A file that hipcheck_program or a scenario file built for this runtime.
   std::string program(const std::string& file) const;
 
   // A command that runs on this runtime's device. A first word without a slash names a program().
+  // One in /usr/bin is put on the runtime's glibc, so that it can load the runtime.
   Command command(Strings argv, Environment env = {}) const;
 
   CheckedRun check(const Strings& argv, const std::string& options = "",
@@ -52,7 +54,8 @@ struct Runtime {
 
 const std::vector<Runtime>& runtimes();
 
-inline void PrintTo(const Runtime& runtime, std::ostream* out) { *out << runtime.name; }
+// Prints hip5_2, because the name of a test cannot hold a dot.
+void PrintTo(const Runtime& runtime, std::ostream* out);
 
 class RuntimeTest : public testing::TestWithParam<Runtime> {
  protected:

@@ -2,7 +2,7 @@
 
 if(TARGET null_hip7)
   foreach(name hip7_calls hip7_launches)
-    add_program_for(${newest} ${name} NO_HIP SOURCES ${name}.cpp LINK scenario_main null_hip7)
-    add_test(NAME ${name} COMMAND scenario_driver ${newest} ${name})
+    add_program_for(${primary} ${name} NO_HIP SOURCES ${name}.cpp LINK scenario_main null_hip7)
+    add_test(NAME ${name} COMMAND scenario_driver ${primary} ${name})
   endforeach()
 endif()

@@ -13,7 +13,6 @@ endforeach()
 list(FILTER sources EXCLUDE REGEX "/intercept/(host/|process/private_heap)")
 
 file(GLOB program_sources CONFIGURE_DEPENDS ../programs/hostile/modes/*.cpp)
-list(GET available_runtimes -1 newest)
 
 foreach(sanitizer thread address)
   set(library hipcheck_${sanitizer}_sanitized)
@@ -25,7 +24,7 @@ foreach(sanitizer thread address)
   target_precompile_headers(${library} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/common_headers.h>")
 
   add_executable(hostile_${sanitizer} ${program_sources})
-  target_link_libraries(hostile_${sanitizer} PRIVATE test_program_flags ${newest}_headers
+  target_link_libraries(hostile_${sanitizer} PRIVATE test_program_flags ${primary}_headers
     -Wl,--no-as-needed ${library} null_hip)
   set_target_properties(${library} hostile_${sanitizer} PROPERTIES
     CXX_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF)

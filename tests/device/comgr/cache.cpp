@@ -89,7 +89,9 @@ bool restore(const std::string& path, amd_comgr_data_set_t result) {
 bool is_cacheable(amd_comgr_action_kind_t action, amd_comgr_action_info_t info) {
   amd_comgr_language_t language = AMD_COMGR_LANGUAGE_HIP;
   amd_comgr_action_info_get_language(info, &language);
-  return language != AMD_COMGR_LANGUAGE_HIP && action != AMD_COMGR_ACTION_ADD_PRECOMPILED_HEADERS;
+  // comgr 3 renumbered the languages after OpenCL.
+  return language <= AMD_COMGR_LANGUAGE_OPENCL_2_0 &&
+         action != AMD_COMGR_ACTION_ADD_PRECOMPILED_HEADERS;
 }
 
 }  // namespace

@@ -5,7 +5,7 @@ hipcheck_program(route_tracer SHARED NO_HIP SOURCES route_tracer.cpp)
 if(available_runtimes)
   add_dependencies(programs_routes null_hip)
 endif()
-if(hip6 IN_LIST available_runtimes)
+if(available_runtimes MATCHES "hip6\\.")
   add_dependencies(programs_routes null_hip7)
 endif()
 # A runtime may come with a newer libstdc++ than the system's.
