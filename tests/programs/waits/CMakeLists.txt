@@ -1,0 +1,1 @@
+hipcheck_program(waits SOURCES main.cpp hold.cpp device.hip transfers.cpp other_calls.cpp)
