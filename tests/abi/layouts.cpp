@@ -214,6 +214,7 @@ FIELD(HostNodeParams, function, hipHostNodeParams, fn);
 FIELD(HostNodeParams, data, hipHostNodeParams, userData);
 
 #if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION_MAJOR == 6
 SAME_SIZE(DrvMemsetParams, HIP_MEMSET_NODE_PARAMS);
 FIELD(DrvMemsetParams, dst, HIP_MEMSET_NODE_PARAMS, dst);
 FIELD(DrvMemsetParams, pitch, HIP_MEMSET_NODE_PARAMS, pitch);
@@ -221,6 +222,7 @@ FIELD(DrvMemsetParams, value, HIP_MEMSET_NODE_PARAMS, value);
 FIELD(DrvMemsetParams, element_size, HIP_MEMSET_NODE_PARAMS, elementSize);
 FIELD(DrvMemsetParams, width, HIP_MEMSET_NODE_PARAMS, width);
 FIELD(DrvMemsetParams, height, HIP_MEMSET_NODE_PARAMS, height);
+#endif
 
 SAME_SIZE(MemAllocNodeParams, hipMemAllocNodeParams);
 FIELD(MemAllocNodeParams, device, hipMemAllocNodeParams, poolProps.location.id);

@@ -203,7 +203,11 @@ BUG(driver_and_generic_fills, "fill-past-end", options("on_error=refuse")) {
   hipGraphInstantiateParams how{};
   OK(hipGraphInstantiateWithParams(&exec, graph, &how));
   const size_t bytes = buggy ? kBytes + 1 : kBytes;
+#if HIP_VERSION_MAJOR >= 7
+  const hipMemsetParams driver{data, 1, 1, 0, 0, bytes};
+#else
   const HIP_MEMSET_NODE_PARAMS driver{data, 0, 0, 1, bytes, 1};
+#endif
   FLAGGED(hipDrvGraphAddMemsetNode(&more, graph, &node, 1, &driver, context));
   FLAGGED(hipDrvGraphExecMemsetNodeSetParams(exec, node, &driver, context));
   hipGraphNodeParams generic{hipGraphNodeTypeMemset};

@@ -125,7 +125,7 @@ BUG(mangled_module_routes, "kernel-argument-freed", cpu_device()) {
   FLAGGED(hcc_launch(store, 64, 1, 1, 64, 1, 1, 0, nullptr, arguments.list, nullptr, {}, {}));
 }
 
-#if HIP_VERSION_MAJOR < 6
+#if HIP_VERSION < 50700000
 BUG(old_launch_macro, "kernel-argument-freed", cpu_device(), may_crash()) {
   Arguments arguments(buggy);
   FLAGGED(macro_launch(reinterpret_cast<uintptr_t>(kStore), 1, 1, 0, nullptr, arguments.extra));
