@@ -8,6 +8,7 @@
 #include "validators/graphs/graph_memory.h"
 #include "validators/submit/registration.h"
 #include "validators/submit/releases.h"
+#include "validators/submit/waits.h"
 
 namespace hipcheck {
 namespace {
@@ -191,17 +192,13 @@ bool is_from_pool(Block block) {
   return block->kind == BlockKind::kStreamOrdered || block->kind == BlockKind::kGraphOwned;
 }
 
-// A free waits for the device that owns the memory.
-void free_and_wait(Call& call, Block block, Address pointer, const char* name, Wait wait) {
-  const int device = block ? block->device : call.device();
-  if (block && is_from_pool(block) && call.runtime.has(HipChange::kFreeOfPoolMemoryDoesNotWait))
-    wait = Wait::kNone;
+void free_and_wait(Call& call, Block block, Address pointer, const char* name, Wait of_free) {
+  const BlockKind kind = block ? block->kind : BlockKind::kDevice;
+  const HostWait wait = wait_of_release(call, kind, block ? block->device : call.device(), of_free);
   const auto forward = [&] {
     return block && block->has(kGuarded) ? free_guarded(call, block) : call.forward();
   };
-  if (release_around(call, block, name, forward) && pointer) {
-    ordering().host_waited_for_device(device, wait);
-  }
+  wait.complete_if(release_around(call, block, name, forward) && pointer);
 }
 
 void free_by(Call& call, Releaser releaser, Address pointer) {
@@ -234,7 +231,7 @@ void free_async(Call& call, Address pointer, Handle handle) {
   const Block block = check_release(call, Releaser::kFreeAsync, pointer, "dev_ptr");
   if (!block || !is_from_pool(block)) {
     // Such memory is freed as by hipFree.
-    if (block && stream) ordering().host_waited(*stream, Wait::kPromised);
+    if (block && stream) HostWait(*stream, Wait::kPromised).complete_if(true);
     return free_and_wait(call, block, pointer, "dev_ptr", Wait::kIncidental);
   }
   if (stream) enqueue_on_whole(call, *stream, block, AccessKind::kFree);

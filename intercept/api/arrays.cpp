@@ -41,11 +41,11 @@ void create_mipmap(Call& call, Handle* array, const hip::Array3DDescriptor* shap
 }
 
 void free_array(Call& call, Handle array) {
-  destroy_object(call, BlockKind::kArray, array, "array", Wait::kIncidental);
+  destroy_object(call, BlockKind::kArray, array, "array");
 }
 
 void free_mipmap(Call& call, Handle array) {
-  destroy_object(call, BlockKind::kMipmappedArray, array, "mipmappedArray", Wait::kIncidental);
+  destroy_object(call, BlockKind::kMipmappedArray, array, "mipmappedArray");
 }
 
 void get_level(Call& call, Handle* result, Handle handle, unsigned level) {

@@ -32,7 +32,7 @@ void explain_bad_devices(Call& call, int dst_device, int src_device) {
 
 void copy_peer(Call& call, Address dst, int dst_device, Address src, int src_device,
                uint64_t bytes) {
-  copy_on<Blocking::kPeer>(call, dst, src, bytes, hip::kDeviceToDevice, 0);
+  copy_on<Blocking::kPeerSync>(call, dst, src, bytes, hip::kDeviceToDevice, 0);
   explain_bad_devices(call, dst_device, src_device);
 }
 

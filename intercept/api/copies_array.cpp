@@ -64,8 +64,8 @@ void copy_counted(Call& call, const Endpoint& dst, const Endpoint& src, uint64_t
   static constexpr ExtentNames kRows{"row", "rows"};
   if (const auto rows = check_counted_copy(call, dst.is_array ? dst : src, count, dst.is_array)) {
     submit(call, {dst, src, &kRows, *rows}, 0, Blocking::kSync);
-  } else if (call.forward()) {
-    ordering().host_waited(*call.stream(0), Wait::kPromised);
+  } else {
+    HostWait(*call.stream(0), Wait::kPromised).complete_if(call.forward());
   }
   explain_bad_kind(call, kind);
 }

@@ -51,7 +51,13 @@ class Batch {
   }
 
   void forward() {
-    const bool succeeded = call_.forward();
+    Wait strongest = Wait::kNone;
+    for (const Item& item : items_) {
+      strongest = std::max(strongest,
+                           wait_of_transfer(call_, item.transfer, item.checked, Blocking::kAsync));
+    }
+    const HostWait wait = stream_ ? HostWait(*stream_, strongest) : HostWait();
+    const bool succeeded = wait.complete_if(call_.forward());
     for (const Item& item : items_) {
       if (succeeded && stream_) {
         complete_transfer(call_, item.transfer, item.checked, *stream_, Blocking::kAsync);
@@ -202,7 +208,7 @@ void copy_3d_peer_on(Call& call, const hip::Memcpy3DPeerParms* peers, Handle str
 }
 
 void copy_3d_peer(Call& call, const hip::Memcpy3DPeerParms* peers) {
-  copy_3d_peer_on<Blocking::kSync>(call, peers, 0);
+  copy_3d_peer_on<Blocking::kPeerSync>(call, peers, 0);
 }
 
 }  // namespace

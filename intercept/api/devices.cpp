@@ -1,6 +1,7 @@
 #include "intercept/call/export.h"
 #include "intercept/decode/guarded_memory.h"
 #include "validators/deep/guarded_blocks.h"
+#include "validators/ordering/host_wait.h"
 #include "validators/registry/peer_access.h"
 #include "validators/submit/releases.h"
 
@@ -22,15 +23,16 @@ void change_device(Call& call, uint64_t, uint64_t, uint64_t) {
 }
 
 void wait_for_device(Call& call) {
-  if (call.forward()) ordering().host_waited_for_device(call.device(), Wait::kPromised);
+  HostWait(call.device(), StreamSet::kAll, Wait::kPromised).complete_if(call.forward());
 }
 
 // Which streams a context has is not known, so this counts as a wait for all.
 void wait_for_context(Call& call, Handle) {
-  if (!call.forward()) return;
+  HostWait wait;
   for (int device = call.runtime.device_count(); device-- > 0;) {
-    ordering().host_waited_for_device(device, Wait::kPromised);
+    wait.add(device, StreamSet::kAll, Wait::kPromised);
   }
+  wait.complete_if(call.forward());
 }
 
 void enable_peer(Call& call, int peer, unsigned flags) {

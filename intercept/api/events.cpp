@@ -2,6 +2,7 @@
 #include "validators/checks/handles/handles.h"
 #include "validators/graphs/capture.h"
 #include "validators/graphs/node_work.h"
+#include "validators/ordering/host_wait.h"
 #include "validators/submit/releases.h"
 
 namespace hipcheck {
@@ -72,24 +73,22 @@ void make_stream_wait(Call& call, Handle stream_handle, Handle event_handle, uns
 }
 
 void wait_on_host(Call& call, Handle handle) {
-  Event* event = find_event(call, handle, "event");
-  if (call.forward() && event) host_waited_for(*event);
+  const VectorClock awaited = work_before(find_event(call, handle, "event"));
+  if (call.forward()) ordering().mark_waited(awaited, Wait::kPromised);
 }
 
 void measure_time(Call& call, float* ms, Handle start, Handle stop) {
   call.require_pointer(ms, "ms");
-  const std::array events = {find_event(call, start, "start"), find_event(call, stop, "stop")};
-  if (!call.forward()) return;
-  for (Event* event : events) {
-    if (event) host_waited_for(*event);
-  }
+  VectorClock awaited = work_before(find_event(call, start, "start"));
+  awaited.add(work_before(find_event(call, stop, "stop")));
+  if (call.forward()) ordering().mark_waited(awaited, Wait::kPromised);
 }
 
 // Which streams a context has is not known. Rather than invent a race, these take the work that
 // they order as finished.
 void record_in_context(Call& call, Handle, Handle event) {
   find_event(call, event, "event");
-  if (call.forward()) ordering().host_waited_for_device(call.device(), Wait::kPromised);
+  HostWait(call.device(), StreamSet::kAll, Wait::kPromised).complete_if(call.forward());
 }
 
 void make_context_wait(Call& call, Handle, Handle event) { wait_on_host(call, event); }

@@ -49,7 +49,7 @@ void import_external(Call& call, Handle* result, const hip::ExternalMemoryHandle
 }
 
 void destroy_external(Call& call, Handle handle) {
-  destroy_object(call, BlockKind::kExternalMemory, handle, "extMem", Wait::kNone);
+  destroy_object(call, BlockKind::kExternalMemory, handle, "extMem");
 }
 
 Block require_part(Call& call, Handle handle, uint64_t offset, uint64_t size) {
@@ -104,7 +104,7 @@ void unregister_resource(Call& call, Handle handle) {
       }
     });
   }
-  destroy_object(call, BlockKind::kGraphicsResource, handle, "resource", Wait::kNone);
+  destroy_object(call, BlockKind::kGraphicsResource, handle, "resource");
 }
 
 // Unmapping waits for the stream.
@@ -114,7 +114,7 @@ void hand_over_resources(Call& call, int count, const Handle* resources, Handle 
     require_resource(call, resource);
   }
   Stream* stream = call.stream(handle);
-  if (call.forward() && stream && wait != Wait::kNone) ordering().host_waited(*stream, wait);
+  (stream ? HostWait(*stream, wait) : HostWait()).complete_if(call.forward());
   call.report_if_refused(count <= 0, "count", count, "must be positive");
 }
 

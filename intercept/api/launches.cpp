@@ -8,6 +8,7 @@
 #include "validators/code/launch_log.h"
 #include "validators/deep/guarded_blocks.h"
 #include "validators/graphs/capture.h"
+#include "validators/ordering/host_wait.h"
 #include "validators/submit/launches.h"
 
 namespace hipcheck {
@@ -128,7 +129,7 @@ void launch_on_devices(Call& call, const Params* list, int count, unsigned flags
   const auto wait_unless = [&](unsigned flag) {
     for (const Params& each : launches) {
       Stream* stream = (flags & flag) == 0 ? call.stream(each.stream) : nullptr;
-      if (stream) ordering().host_waited(*stream, Wait::kPromised);
+      if (stream) HostWait(*stream, Wait::kPromised).complete_if(true);
     }
   };
   wait_unless(kNoWaitBefore);

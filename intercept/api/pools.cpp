@@ -20,7 +20,7 @@ void create_pool(Call& call, Handle* pool, const hip::AllocationProps* propertie
 }
 
 void destroy_pool(Call& call, Handle handle) {
-  destroy_object(call, BlockKind::kMemoryPool, handle, kName, Wait::kNone);
+  destroy_object(call, BlockKind::kMemoryPool, handle, kName);
   const Block pool = call.needs_explaining() ? registry().find_handle(handle) : Block();
   if (!pool || !pool->has(kLeakIgnored)) return;
   call.report(Rule::kFreeNotOwned, [&](Finding& finding) {

@@ -8,6 +8,7 @@
 #include "validators/checks/memory/release.h"
 #include "validators/registry/reference_counts.h"
 #include "validators/submit/releases.h"
+#include "validators/submit/waits.h"
 
 namespace hipcheck {
 namespace {
@@ -86,9 +87,8 @@ void close_memory(Call& call, Address address) {
   Block block = check_release(call, Releaser::kIpcClose, address, "devPtr");
   const int device = block ? block->device : call.device();
   if (block && drop_reference(block)) block = {};
-  if (release_around(call, block, "devPtr", call.forwarder())) {
-    ordering().host_waited_for_device(device, Wait::kIncidental);
-  }
+  const HostWait wait = wait_of_release(call, BlockKind::kIpc, device);
+  wait.complete_if(release_around(call, block, "devPtr", call.forwarder()));
   call.report_null_if_refused(reinterpret_cast<void*>(address), "devPtr");
 }
 

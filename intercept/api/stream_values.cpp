@@ -63,7 +63,7 @@ void use_semaphores(Call& call, const void* semaphores, const void* parameters, 
   Stream* stream = call.stream(handle);
   if (stream) {
     enqueue_work(call, *stream, {});
-    stream->mark(work);
+    mark_as(*stream, work);
   }
   if (stream && stream->is_capturing()) {
     capture_call(call, *stream, call.forwarder()).keep(call, {call.origin, work});

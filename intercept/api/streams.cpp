@@ -4,9 +4,9 @@
 #include "intercept/decode/host_functions.h"
 #include "intercept/runtime/last_error.h"
 #include "validators/checks/handles/handles.h"
-#include "validators/checks/races/races.h"
 #include "validators/graphs/capture.h"
 #include "validators/submit/releases.h"
+#include "validators/submit/waits.h"
 
 namespace hipcheck {
 namespace {
@@ -60,10 +60,7 @@ void destroy_stream(Call& call, Handle handle) {
 
 void wait_for_stream(Call& call, Handle handle) {
   Stream* stream = call.stream(handle);
-  if (!call.forward() || !stream) return;
-  // Handle 0 also waits for the blocking streams, as work on the null stream would.
-  if (handle == 0 && stream->kind == StreamKind::kNull) enqueue_work(call, *stream, {});
-  ordering().host_waited(*stream, Wait::kPromised);
+  if (stream) wait_of_stream_query(call, *stream, handle == 0).complete_if(call.forward());
 }
 
 void query_stream(Call& call, Handle handle, void* result) {
@@ -81,7 +78,7 @@ struct Callback {
 
   static void run(Args... args, void* self) {
     std::unique_ptr<Callback> callback(static_cast<Callback*>(self));
-    ordering().host_waited(callback->follows, Wait::kPromised);
+    ordering().mark_waited(callback->follows, Wait::kPromised);
     const auto [function, data] = std::pair(callback->function, callback->data);
     callback.reset();
     const RunningAs program(Running::kProgram);
@@ -96,7 +93,7 @@ void enqueue_callback(Call& call, Handle handle, Callback<Args...> wanted, Rest.
       stream->is_capturing()) {
     return;
   }
-  ordering().record(*stream, wanted.follows);
+  wanted.follows = ordering().record(*stream);
   auto* callback = new Callback<Args...>(std::move(wanted));
   if (!call.forward_with(handle, &Callback<Args...>::run, callback, rest...)) delete callback;
 }

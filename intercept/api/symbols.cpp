@@ -13,9 +13,10 @@ void copy_on(Call& call, Address dst, Address src, uint64_t bytes, uint64_t offs
              hip::CopyKind kind, Handle stream) {
   if (const auto transfer = decode(call, dst, src, bytes, offset, kind)) {
     submit(call, *transfer, stream, blocking);
-  } else if (Stream* on = call.stream(stream);
-             call.forward() && on && blocking == Blocking::kSync) {
-    ordering().host_waited(*on, Wait::kPromised);
+  } else if (Stream* on = call.stream(stream); on && blocking == Blocking::kSync) {
+    HostWait(*on, Wait::kPromised).complete_if(call.forward());
+  } else {
+    call.forward();
   }
   explain_bad_kind(call, kind);
   call.report_if_refused(call.status() == hip::kErrorInvalidMemcpyDirection, "kind", kind,

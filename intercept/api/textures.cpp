@@ -116,10 +116,9 @@ void create_surface(Call& call, Handle* result, const Resource<hip::ChannelForma
                          Rule::kArrayShape);
 }
 
-// The objects live in device memory, and freeing that waits for the device.
 template <BlockKind kind>
 void destroy_view(Call& call, Handle handle) {
-  destroy_object(call, kind, handle, "the object", Wait::kIncidental);
+  destroy_object(call, kind, handle, "the object");
 }
 
 void describe_texture(Call& call, void* result, Handle texture) {
@@ -130,7 +129,7 @@ void describe_texture(Call& call, void* result, Handle texture) {
 // Binding a reference destroys the object that was behind it.
 void unbind(Call& call, const void* reference) {
   call.require_pointer(reference, "the texture reference");
-  if (call.forward()) ordering().host_waited_for_device(call.device(), Wait::kIncidental);
+  wait_of_release(call, BlockKind::kTexture, call.device()).complete_if(call.forward());
 }
 
 template <class Format>

@@ -64,7 +64,7 @@ void create_physical(Call& call, Handle* result, uint64_t size, const AnyAllocat
 void release_physical(Call& call, Handle handle) {
   const Block physical = registry().find_handle(handle);
   if (physical && physical->kind == BlockKind::kPhysical && drop_reference(physical)) return;
-  destroy_object(call, BlockKind::kPhysical, handle, "handle", Wait::kNone);
+  destroy_object(call, BlockKind::kPhysical, handle, "handle");
 }
 
 // Programs also use this to ask whether memory is mapped.

@@ -31,6 +31,8 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
     Call call({id_of(api), capture_stack(site)}, site, per_thread, forwarding);
     decode(call);
     call.finish();
+    CallCounter& returned = call.thread.calls_returned;
+    returned.store(returned.load(std::memory_order_relaxed) + 1, std::memory_order_release);
     if (options().deep) [[unlikely]] {
       guarded_blocks().inspect_finished(call.origin);
     }

@@ -11,6 +11,7 @@
 #include "report/live/run.h"
 #include "validators/deep/guarded_blocks.h"
 #include "validators/graphs/capture.h"
+#include "validators/ordering/host_wait.h"
 
 namespace hipcheck {
 namespace {
@@ -109,9 +110,9 @@ Block allocate_guarded(Call& call, NewBlock block, unsigned flags) {
 bool free_guarded(Call& call, Block block) {
   if (call.is_refused()) return call.forward();
   const auto guarded = guarded_blocks().around(block->base);
+  const HostWait wait(block->device, StreamSet::kAll, Wait::kIncidental);
   const hip::Status status = wait_as_free_does(call.device(), block->device);
-  if (status == hip::kSuccess && guarded) {
-    ordering().host_waited_for_device(block->device, Wait::kIncidental);
+  if (wait.complete_if(status == hip::kSuccess) && guarded) {
     const std::vector<Backing> evicted = guarded_blocks().quarantine(block->base, call.origin);
     if (guarded->backing.has_guard_pages()) unmap_guarded(guarded->backing);
     release_backings(evicted);

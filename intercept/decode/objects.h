@@ -3,6 +3,7 @@
 #include "intercept/call/call.h"
 #include "validators/checks/handles/handles.h"
 #include "validators/submit/releases.h"
+#include "validators/submit/waits.h"
 
 namespace hipcheck {
 
@@ -15,14 +16,11 @@ inline Block create_object(Call& call, const Handle* result, const char* name, N
   return registry().add(call.thread, call.origin, object);
 }
 
-// Forwards a call that destroys an object, and in doing so waits for its device or not.
-inline void destroy_object(Call& call, BlockKind kind, Handle handle, const char* name, Wait wait) {
+inline void destroy_object(Call& call, BlockKind kind, Handle handle, const char* name) {
   call.log_arguments(CallRecord::Shape::kRelease, handle);
   const Block object = check_destruction(call, kind, handle, name);
-  const int device = object ? object->device : call.device();
-  if (release_around(call, object, name, call.forwarder()) && handle && wait != Wait::kNone) {
-    ordering().host_waited_for_device(device, wait);
-  }
+  const HostWait wait = wait_of_release(call, kind, object ? object->device : call.device());
+  wait.complete_if(release_around(call, object, name, call.forwarder()) && handle);
 }
 
 }  // namespace hipcheck

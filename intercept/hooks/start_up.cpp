@@ -34,6 +34,7 @@ void after_fork(bool in_child) {
   if (in_child) {
     abandon_per_process_state();
     this_thread_state = nullptr;
+    calls_returned = nullptr;
     release_bus_errors_in_child();
   }
   run_start_lock.unlock();

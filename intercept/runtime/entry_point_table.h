@@ -106,7 +106,7 @@
   X(hipMemcpy3DBatchAsync, Checked, copy_3d_batch) \
   X(hipMemcpy3DWithAttributesAsync, Checked, copy_3d_with_attributes) \
   X(hipMemcpy3DPeer, Checked, copy_3d_peer) \
-  X(hipMemcpy3DPeerAsync, Checked, copy_3d_peer_on<Blocking::kAsync>)
+  X(hipMemcpy3DPeerAsync, Checked, copy_3d_peer_on<Blocking::kPeerAsync>)
 
 #define HIPCHECK_TEXTURE_ENTRY_POINTS(X) \
   X(hipCreateTextureObject, Checked, create_texture<hip::ChannelFormatDesc>) \

@@ -1,4 +1,5 @@
 // Copies and fills on streams that do or do not wait for each other.
+#include <algorithm>
 #include <atomic>
 #include <thread>
 
@@ -21,6 +22,11 @@ void make_wait(hipStream_t waiter, hipStream_t awaited) {
   const Event event;
   OK(hipEventRecord(event, awaited));
   OK(hipStreamWaitEvent(waiter, event, 0));
+}
+
+template <class T>
+void poll(const volatile T* flag, T awaited) {
+  while (*flag != awaited) std::this_thread::yield();
 }
 
 }  // namespace
@@ -134,13 +140,76 @@ BUG(value_written_too_early, "unordered-access") {
   FLAGGED(pair.write(pair.second));
 }
 
-BUG(host_may_poll_a_flag, "unordered-access", severity("warning"), says("flag")) {
+BUG(flag_reset_before_hipcheck_looks, "unordered-access", severity("warning"), says("flag")) {
   const Pair pair;
   const PinnedBuffer<uint64_t> flag(1);
+  flag[0] = 0;
   OK(pair.write(pair.first));
   OK(hipStreamWriteValue64(pair.first, flag, 1, 0));
-  if (!buggy) OK(hipStreamSynchronize(pair.first));
+  poll(flag.get(), uint64_t{1});
+  if (buggy) flag[0] = 0;
   FLAGGED(pair.write(pair.second));
+}
+
+BUG(work_after_the_polled_flag, "unordered-access") {
+  const Pair pair;
+  const PinnedBuffer<uint32_t> flag(1);
+  flag[0] = 0;
+  if (!buggy) OK(pair.write(pair.first));
+  OK(hipStreamWriteValue32(pair.first, flag, 1, 0));
+  if (buggy) OK(pair.write(pair.first));
+  poll(flag.get(), 1U);
+  FLAGGED(pair.write(pair.second));
+}
+
+BUG(flag_that_was_set_already, "unordered-access", severity("warning")) {
+  const Pair pair;
+  const PinnedBuffer<uint32_t> flag(1);
+  flag[0] = buggy ? 1 : 0;
+  OK(pair.write(pair.first));
+  OK(hipStreamWriteValue32(pair.first, flag, 1, 0));
+  poll(flag.get(), 1U);
+  FLAGGED(pair.write(pair.second));
+}
+
+BUG(flag_that_an_earlier_write_may_have_set, "unordered-access", severity("warning")) {
+  const Pair pair;
+  const Stream other;
+  const PinnedBuffer<uint32_t> flag(1), done(1);
+  flag[0] = done[0] = 0;
+  OK(pair.write(pair.first));
+  OK(hipStreamWriteValue32(pair.first, flag, 1, 0));
+  OK(hipStreamWriteValue32(other, buggy ? flag : done, 1, 0));
+  poll(flag.get(), 1U);
+  FLAGGED(pair.write(pair.second));
+}
+
+// Only a cache line arrives whole, so hipcheck does not watch a larger record.
+BUG(status_record_polled, "unordered-access", severity("warning"), says("flag")) {
+  const Pair pair;
+  const DeviceBuffer<> copy(kSize);
+  const PinnedBuffer<> status(kSize);
+  const size_t bytes = buggy ? kSize : 64;
+  std::fill_n(status.get(), kSize, 0);
+  OK(hipMemsetAsync(pair.buffer, 1, kSize, pair.first));
+  OK(hipMemcpyAsync(status, pair.buffer, bytes, hipMemcpyDeviceToHost, pair.first));
+  poll(status + bytes - 1, char{1});
+  FLAGGED(hipMemcpyAsync(copy, pair.buffer, kSize, hipMemcpyDeviceToDevice, pair.second));
+  OK(hipDeviceSynchronize());
+}
+
+CORRECT(counter_polled_through_a_third_stream) {
+  const Pair pair;
+  const Stream progress;
+  const PinnedBuffer<uint32_t> counter(1);
+  counter[0] = 0;
+  for (uint32_t round = 1; round <= 50; ++round) {
+    const Stream& worker = round % 2 ? pair.first : pair.second;
+    OK(pair.write(worker));
+    make_wait(progress, worker);
+    OK(hipStreamWriteValue32(progress, counter, round, 0));
+    poll(counter.get(), round);
+  }
 }
 
 CORRECT(value_awaited_before_it_is_written) {

@@ -21,10 +21,16 @@ enum class HipChange {
 
   // What waits.
   kDeviceWorkReturnsEarly = 506,  // synchronous copies and fills within one device
+  kPageableRectanglesFollowTheStream = 506,
+  kReleasesWaitForOneDevice = 506,
+  kStreamWaitLeavesOutTheNullStream = 600,
+  kIpcCloseWaitsForAllStreams = 600,
   kSmallUploadsAreStaged = 604,
-  kAsyncCopyBetweenHostBuffersWaits = 604,
+  kRectangleUploadsAreStaged = 700,
+  kRectanglesGoByTheirMemory = 700,  // and not only by the copy's kind
+  kAsyncFillOfPinnedMemoryReturnsEarly = 700,
   kFreeOfPoolMemoryDoesNotWait = 700,
-  kUnmapWaitsForTheMemorysDevice = 700,
+  kUnmapWaitsOnTheCurrentDevice = 700,
 
   // HIP 5.2 counts free memory itself. Later ones ask the driver, which hands out whole pages.
   kFreeMemoryComesFromTheDriver = 503,

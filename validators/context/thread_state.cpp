@@ -27,6 +27,8 @@ struct IdleStates {
 void retire_thread_state(void*) {
   ThreadState* state = std::exchange(this_thread_state, nullptr);
   if (!state) return;
+  calls_returned = nullptr;
+  ++state->calls_returned;  // the thread may have been cancelled in a call
   for (Stream* stream : std::exchange(state->per_thread_streams, {})) {
     if (stream) per_process<Ordering>().destroy_stream(*stream);
   }
@@ -67,6 +69,7 @@ ThreadState& adopt_thread_state() {
   state->blocks_log_faults = sigismember(&blocked, SIGBUS) && log_is_mirrored();
   pthread_setspecific(idle.thread_exit, state);
   this_thread_state = state;
+  calls_returned = &state->calls_returned;
   return *state;
 }
 

@@ -11,6 +11,7 @@ namespace hipcheck {
 
 // What one thread may use without a lock. Handed on to a new thread when its own has ended.
 struct ThreadState : RegistryThread {
+  CallCounter calls_returned{0};
   LaunchLog* launches = nullptr;
   std::optional<int> device = 0;            // empty when only the runtime knows
   std::vector<Stream*> per_thread_streams;  // by device

@@ -1,5 +1,7 @@
 #include "validators/deep/guarded_blocks.h"
 
+#include <algorithm>
+
 #include "validators/deep/guard_findings.h"
 
 namespace hipcheck {

@@ -31,16 +31,15 @@ class Chains {
     ChainPosition& position = positions_[step];
     for (const uint32_t back : steps_[step].follows) {
       ChainPosition& dependency = positions_[step - back];
-      for (const Epoch epoch : dependency.clock) {
-        position.clock.add(epoch);
-        ++effort_;
-      }
+      position.clock.add(dependency.clock);
+      ++effort_;
       if (--dependency.dependents_left == 0) dependency.clock = {};
     }
-    const auto tail = std::find_if(position.clock.begin(), position.clock.end(), [&](Epoch epoch) {
+    const auto tail = position.clock.find([&](Epoch epoch) {
+      ++effort_;
       return lengths_[epoch.stream] == epoch.tick;
     });
-    const uint64_t chain = tail == position.clock.end() ? lengths_.size() : uint64_t{tail->stream};
+    const uint64_t chain = tail ? uint64_t{tail->stream} : lengths_.size();
     if (chain == lengths_.size()) lengths_.push_back(0);
     position.epoch = {++lengths_[chain], chain};
     position.clock.add(position.epoch);

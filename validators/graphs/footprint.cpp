@@ -45,7 +45,7 @@ bool Footprint::check_step(Check& check, const NodeWork& work, LaunchMemory& mem
     step_accesses_.assign(checked.accesses().begin(), checked.accesses().end());
     step_blocks_.push_back(checked.dst().block);
     if (!transfer->is_fill()) step_blocks_.push_back(checked.src().block);
-    may_signal_ |= looks_like_a_flag(checked);
+    may_signal_ |= host_can_poll_destination(checked);
     is_settled = checked.is_sound();
   } else if (const auto* kernel = work.as<KernelWork>()) {
     check_launch_arguments(check, kernel->launch, kernel->device, step_accesses_);

@@ -1,6 +1,5 @@
 #include "validators/graphs/host_nodes.h"
 
-#include <algorithm>
 #include <deque>
 #include <map>
 
@@ -24,12 +23,11 @@ struct HostNodes {
 };
 
 bool is_finished(const VectorClock& clock) {
-  return std::all_of(clock.begin(), clock.end(),
-                     [](Epoch epoch) { return ordering().is_finished(epoch); });
+  return !clock.find([](Epoch epoch) { return !ordering().is_finished(epoch); });
 }
 
 void take_all_as_begun(const Expected& expected) {
-  for (const VectorClock& clock : expected.launches) ordering().host_waited(clock, Wait::kPromised);
+  for (const VectorClock& clock : expected.launches) ordering().mark_waited(clock, Wait::kPromised);
 }
 
 template <class Change>
@@ -75,7 +73,7 @@ void host_node_begins(const HostWork& work) {
     }
     // An update while a launch was under way may have sent its call elsewhere.
     while (launches.size() > 1 && is_finished(launches.front())) launches.pop_front();
-    ordering().host_waited(launches.front(), Wait::kPromised);
+    ordering().mark_waited(launches.front(), Wait::kPromised);
     launches.pop_front();
   });
 }

@@ -7,6 +7,7 @@
 #include "validators/context/check.h"
 #include "validators/geometry/transfer.h"
 #include "validators/ordering/stream_values.h"
+#include "validators/ordering/unseen_order.h"
 #include "validators/registry/registry.h"
 
 namespace hipcheck {

@@ -53,7 +53,7 @@ void enqueue_hidden_sync(Check& check, Stream& stream, const NodeWork& work, boo
     }
   } else if (const auto* role = work.as<HiddenSync>()) {
     enqueue_work(check, stream, {});
-    stream.mark(*role);
+    mark_as(stream, *role);
   }
 }
 
@@ -71,9 +71,7 @@ void enqueue_signal(Check& check, Stream& stream, const NodeWork& work) {
     if (Event* event = find_event(check, handle, "event")) record_event(*event, stream);
   }
   if (const auto* host = work.as<HostWork>()) {
-    VectorClock follows;
-    ordering().record(stream, follows);
-    expect_host_node(*host, stream, follows);
+    expect_host_node(*host, stream, ordering().record(stream));
   }
 }
 
@@ -115,14 +113,14 @@ void Replay::enqueue_phase(Check& check, Stream& stream, Phase phase) {
 void Replay::enqueue(Check& check, Stream& stream, LaunchMemory& memory, VectorClock& last_launch) {
   footprint_.check(check, steps_, memory);
   ordering().wait_on_stream(stream, last_launch);
-  if (!kernels_.empty()) stream.mark(HiddenSync::kKernel);
+  if (!kernels_.empty()) stream.mark_as_kernel();
   enqueue_phase(check, stream, Phase::kBeforeWaits);
   as_each_node(check, waits_, [&](const NodeWork& work) { enqueue_wait(check, stream, work); });
   enqueue_phase(check, stream, Phase::kBeforeSignals);
   as_each_node(check, signals_, [&](const NodeWork& work) { enqueue_signal(check, stream, work); });
   enqueue_phase(check, stream, Phase::kLast);
-  ordering().record(stream, last_launch);
-  if (footprint_.may_signal()) stream.mark(HiddenSync::kSignal);
+  last_launch = ordering().record(stream);
+  if (footprint_.may_signal()) stream.mark_as_signal();
   const Epoch end = stream.epoch();
   as_each_node(check, kernels_, [&](const NodeWork& work) {
     record_launch(check, work.as<KernelWork>()->launch, end);

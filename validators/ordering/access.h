@@ -31,15 +31,23 @@ struct AccessRecord {
   AccessKind use;
 };
 
-// What tells an access from a later one that repeats it. Tick 0 stands for none.
+inline bool is_equal(const AccessRecord& a, const AccessRecord& b) {
+  return a.use == b.use && a.region == b.region;
+}
+
+inline bool repeats(const AccessRecord& later, const AccessRecord& earlier) {
+  return later.epoch.stream == earlier.epoch.stream && is_equal(later, earlier);
+}
+
+// What is needed to restore an access that an equal one has superseded. Tick 0 stands for none.
 struct Replaced {
-  uint64_t tick = 0;
+  Epoch epoch;
   StackId stack = 0;
   ApiId api = 0;
 
   Replaced() = default;
   explicit Replaced(const AccessRecord& access)
-      : tick(access.epoch.tick), stack(access.stack), api(access.api) {}
+      : epoch(access.epoch), stack(access.stack), api(access.api) {}
 };
 
 // What one piece of work does to one block. An array's region is in a packed layout of its own.

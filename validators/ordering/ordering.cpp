@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 namespace hipcheck {
 namespace {
 
 // A destroyed stream's number is not reused at once, so that findings can still name the stream.
-constexpr ptrdiff_t kDestroyedStreamsKept = 32;
+constexpr size_t kDestroyedStreamsKept = 32;
 constexpr uint32_t kMaxStreams = 1 << 20;
 
 void raise_to(std::atomic<uint64_t>& mark, uint64_t tick) {
@@ -16,38 +17,34 @@ void raise_to(std::atomic<uint64_t>& mark, uint64_t tick) {
   }
 }
 
-bool blocks(const Stream& stream) {
-  return stream.kind == StreamKind::kBlocking || stream.kind == StreamKind::kPerThread;
-}
-
-bool has_after(const Stream& stream, HiddenSync work, uint64_t tick) {
-  return stream.latest[static_cast<size_t>(work)] > tick;
+// The stream is locked.
+VectorClock progress_of(const Stream& stream) {
+  VectorClock progress = stream.follows;
+  progress.add(stream.epoch());
+  return progress;
 }
 
 }  // namespace
 
+constinit thread_local CallCounter* calls_returned = nullptr;
+
 Stream& Ordering::create_stream(int device, StreamKind kind, uint64_t handle) {
   const std::lock_guard hold(lock_);
-  // A device's lists may still hold a destroyed stream, so it stays with its device.
-  const auto old_enough =
-      destroyed_.begin() + std::max<ptrdiff_t>(0, std::ssize(destroyed_) - kDestroyedStreamsKept);
-  const auto reusable = std::find_if(destroyed_.begin(), old_enough, [&](const Stream* stream) {
-    return stream->device == device && stream->kind == kind;
-  });
+  // A device's lists may still hold a destroyed stream, so it keeps its device and kind.
+  DestroyedStreams& destroyed = destroyed_streams(device, kind);
   Stream* stream = nullptr;
-  if (reusable != old_enough) {
-    stream = *reusable;
-    destroyed_.erase(reusable);
-    host_waited(*stream, Wait::kPromised);
+  if (destroyed.count > kDestroyedStreamsKept) {
+    stream = std::exchange(destroyed.oldest, destroyed.oldest->next_destroyed);
+    --destroyed.count;
+    mark_all_waited(*stream, Wait::kPromised);
   } else {
     const uint32_t number = stream_count_;
     if (number == kMaxStreams) throw std::bad_alloc();
-    if (destroyed_.capacity() <= number) destroyed_.reserve(size_t{2} * (number + 1));
     stream = streams_.at(number) = new Stream{.kind = kind, .number = number, .device = device};
     stream_count_ = number + 1;
   }
   stream->handle = handle;
-  for (auto& tick : stream->latest) tick = 0;
+  stream->gate_tick = stream->kernel_tick = 0;
   return *stream;
 }
 
@@ -59,33 +56,25 @@ Stream& Ordering::create_null_stream(int device) {
 }
 
 void Ordering::destroy_stream(Stream& stream) noexcept {
-  host_waited(stream, Wait::kIncidental);
+  mark_all_waited(stream, Wait::kIncidental);
   const std::lock_guard hold(lock_);
-  destroyed_.push_back(&stream);
-}
-
-void Ordering::add_progress_of(Stream& stream, VectorClock& clock) const {
-  const std::lock_guard hold(stream.lock);
-  clock.add(stream.follows);
-  clock.add(stream.epoch());
-}
-
-// The stream is locked.
-void Ordering::follow(Stream& stream, const VectorClock& clock) const {
-  stream.follows.add(clock);
-  stream.follows.drop_if(
-      [&](Epoch epoch) { return epoch.stream == stream.number || is_finished(epoch); });
+  DestroyedStreams& destroyed = destroyed_streams(stream.device, stream.kind);
+  (destroyed.count++ == 0 ? destroyed.oldest : destroyed.newest->next_destroyed) = &stream;
+  destroyed.newest = &stream;
 }
 
 [[gnu::noinline]] void Ordering::follow_blocking_streams(Device& device, Stream& null) {
   const std::lock_guard hold(device.lock);
   VectorClock progress;
   for (Stream* stream : device.unfollowed) {
+    const std::lock_guard hold_stream(stream->lock);
     stream->awaits_null_stream = false;
-    add_progress_of(*stream, progress);
+    if (is_finished(stream->epoch())) continue;
+    progress.add(stream->follows);
+    progress.add(stream->epoch());
   }
   const std::lock_guard hold_null(null.lock);
-  follow(null, progress);
+  null.follows.add(progress);
   device.unfollowed.clear();
   device.has_unfollowed = false;
 }
@@ -93,9 +82,12 @@ void Ordering::follow(Stream& stream, const VectorClock& clock) const {
 [[gnu::noinline]] void Ordering::follow_null_stream(Stream& stream, Stream& null) {
   const Epoch latest = null.epoch();
   VectorClock progress;
-  if (!is_finished(latest)) add_progress_of(null, progress);
+  if (!is_finished(latest)) {
+    const std::lock_guard hold(null.lock);
+    progress = progress_of(null);
+  }
   const std::lock_guard hold(stream.lock);
-  follow(stream, progress);
+  stream.follows.add(progress);
   raise_to(stream.null_tick, latest.tick);
 }
 
@@ -105,7 +97,7 @@ void Ordering::follow(Stream& stream, const VectorClock& clock) const {
     device.unwaited.push_back(&stream);
     device.has_unwaited = stream.awaits_device_wait = true;
   }
-  if (blocks(stream) && !stream.awaits_null_stream) {
+  if (stream.synchronises_with_null_stream() && !stream.awaits_null_stream) {
     device.unfollowed.push_back(&stream);
     device.has_unfollowed = stream.awaits_null_stream = true;
   }
@@ -113,33 +105,64 @@ void Ordering::follow(Stream& stream, const VectorClock& clock) const {
 
 std::unique_lock<SpinLock> Ordering::enqueue(Stream& stream) {
   Device& device = device_of(stream.device);
+  const bool is_blocking = stream.synchronises_with_null_stream();
   if (stream.kind == StreamKind::kNull) {
     if (device.has_unfollowed) follow_blocking_streams(device, stream);
-  } else if (blocks(stream)) {
+  } else if (is_blocking) {
     Stream* null = device.null_stream;
     if (null && null->epoch().tick > stream.null_tick) follow_null_stream(stream, *null);
   }
-  // Whoever takes the stream off a list then reads its tick under its lock, so work that finds
-  // the stream listed while holding that lock cannot be overlooked.
+  // A stream leaves a list only under its own lock, so if it is listed while that lock is held,
+  // whoever next reads the list will see this work.
   std::unique_lock hold(stream.lock);
-  while (!stream.awaits_device_wait || (blocks(stream) && !stream.awaits_null_stream)) {
+  while (!stream.awaits_device_wait || (is_blocking && !stream.awaits_null_stream)) {
     hold.unlock();
     list_as_busy(device, stream);
     hold.lock();
   }
-  stream.tick.store(stream.epoch().tick + 1, std::memory_order_relaxed);
+  const uint64_t tick = stream.epoch().tick;
+  const CallCounter* thread = calls_returned;
+  const uint64_t call = thread ? thread->load(std::memory_order_relaxed) : 0;
+  if (stream.latest_call.number != call || stream.latest_call.thread != thread) {
+    stream.latest_call = {thread, call, tick};
+  }
+  stream.tick.store(tick + 1, std::memory_order_relaxed);
   return hold;
 }
 
-void Ordering::record(Stream& stream, VectorClock& clock) {
+VectorClock Ordering::record(Stream& stream) {
   const auto hold = enqueue(stream);
-  clock = stream.follows;
-  clock.add(stream.epoch());
+  return progress_of(stream);
 }
 
 void Ordering::wait_on_stream(Stream& stream, const VectorClock& clock) {
   const auto hold = enqueue(stream);
-  follow(stream, clock);
+  stream.follows.add(clock);
+}
+
+void Ordering::for_each_busy_stream(int number, StreamSet set, FunctionRef<void(Stream&)> visit) {
+  Device& device = device_of(number);
+  const std::lock_guard hold(device.lock);
+  // Finished streams leave the list here, so that a wait does not pay for idle ones twice.
+  const auto visit_list = [&](std::vector<Stream*>& list, std::atomic<bool> Stream::* is_listed) {
+    std::erase_if(list, [&](Stream* stream) {
+      const std::lock_guard hold_stream(stream->lock);
+      const bool is_busy = !is_finished(stream->epoch());
+      if (is_busy) visit(*stream);
+      (stream->*is_listed).store(is_busy, std::memory_order_relaxed);
+      return !is_busy;
+    });
+    return !list.empty();
+  };
+  if (set == StreamSet::kAll) {
+    device.has_unwaited = visit_list(device.unwaited, &Stream::awaits_device_wait);
+    return;
+  }
+  device.has_unfollowed = visit_list(device.unfollowed, &Stream::awaits_null_stream);
+  if (Stream* null = device.null_stream) {
+    const std::lock_guard hold_null(null->lock);
+    visit(*null);
+  }
 }
 
 void Ordering::mark_waited(Epoch epoch, Wait wait) const {
@@ -147,57 +170,15 @@ void Ordering::mark_waited(Epoch epoch, Wait wait) const {
   raise_to(wait == Wait::kPromised ? stream.finished : stream.drained, epoch.tick);
 }
 
-void Ordering::host_waited(const VectorClock& clock, Wait wait) {
-  for (const Epoch epoch : clock) mark_waited(epoch, wait);
+void Ordering::mark_waited(const VectorClock& clock, Wait wait) const {
+  clock.mark_waited(wait, [&](Epoch epoch) { mark_waited(epoch, wait); });
 }
 
-void Ordering::host_waited(Stream& stream, Wait wait) {
-  if (wait == Wait::kNone) return;
+// Only for a stream on which no more work can arrive.
+void Ordering::mark_all_waited(Stream& stream, Wait wait) const {
   const std::lock_guard hold(stream.lock);
-  host_waited(stream.follows, wait);
+  mark_waited(stream.follows, wait);
   mark_waited(stream.epoch(), wait);
-  if (wait == Wait::kPromised) stream.follows.clear();
-}
-
-void Ordering::host_waited_for_device(int number, Wait wait) {
-  Device& device = device_of(number);
-  if (wait == Wait::kNone || !device.has_unwaited) return;
-  const std::lock_guard hold(device.lock);
-  for (Stream* stream : device.unwaited) {
-    if (wait == Wait::kPromised) stream->awaits_device_wait = false;
-    host_waited(*stream, wait);
-  }
-  if (wait == Wait::kPromised) {
-    device.unwaited.clear();
-    device.has_unwaited = false;
-  }
-}
-
-bool Ordering::is_gated(Epoch earlier, const Stream& later) const {
-  const auto behind_gate = [&](Epoch epoch) {
-    return has_after(stream_of(epoch), HiddenSync::kGate, stream_of(epoch).finished);
-  };
-  const auto follows_gate = [&](Stream& stream) {
-    const std::lock_guard hold(stream.lock);
-    return behind_gate(stream.epoch()) ||
-           std::any_of(stream.follows.begin(), stream.follows.end(), behind_gate);
-  };
-  return follows_gate(stream_of(earlier)) || follows_gate(stream_of(later.epoch()));
-}
-
-bool Ordering::may_have_signalled(Epoch earlier, const Stream& later) const {
-  bool has_listener = has_after(later, HiddenSync::kKernel, later.finished);
-  bool has_kernel = false;
-  for (uint32_t number = 0; number < stream_count_; ++number) {
-    Stream& stream = *streams_[number];
-    has_listener |= has_after(stream, HiddenSync::kGate, 0);
-    const std::lock_guard hold(stream.lock);
-    if (number != earlier.stream && !stream.follows.follows(earlier)) continue;
-    const uint64_t since = number == earlier.stream ? earlier.tick : stream.finished.load();
-    if (has_after(stream, HiddenSync::kSignal, since)) return true;
-    has_kernel |= has_after(stream, HiddenSync::kKernel, since);
-  }
-  return has_kernel && has_listener;
 }
 
 }  // namespace hipcheck

@@ -1,50 +1,51 @@
 #include "validators/ordering/pending_downloads.h"
 
+#include <map>
+#include <unordered_map>
+#include <utility>
+
 namespace hipcheck {
 namespace {
 
 // Each such copy waits for its stream, so a stream has at most one pending.
-struct alignas(64) Slot {
+struct PendingDownloads {
   SpinLock lock;
-  std::atomic<uint64_t> address;  // the download's, for the hooks to read without the lock
-  PendingDownload download;
-};
-
-struct Slots {
-  SegmentedArray<Slot, map_pages, 64> by_stream;
-  std::atomic<uint32_t> used{0};
+  std::atomic<bool> is_empty{true};  // for the hooks to read without the lock
+  std::map<uint64_t, PendingDownload> by_address;
+  std::unordered_map<uint32_t, uint64_t> address_by_stream;
 };
 
 }  // namespace
 
 void add_pending_download(Stream& stream, uint64_t address, const Origin& origin) {
-  auto& slots = per_process<Slots>();
-  Slot& slot = slots.by_stream.at(stream.number);
-  for (uint32_t used = slots.used; used <= stream.number;) {
-    slots.used.compare_exchange_weak(used, stream.number + 1);
+  // The download gets a tick of its own, which only a later wait by the program finishes.
+  std::unique_lock hold_stream = ordering().enqueue(stream);
+  const Epoch epoch = stream.epoch();
+  hold_stream.unlock();
+  auto& pending = per_process<PendingDownloads>();
+  const std::lock_guard hold(pending.lock);
+  const uint64_t previous = std::exchange(pending.address_by_stream[stream.number], address);
+  if (const auto old = pending.by_address.find(previous);
+      previous != address && old != pending.by_address.end() &&
+      old->second.epoch.stream == stream.number) {
+    pending.by_address.erase(old);
   }
-  // A tick of its own, which only a wait of the program's finishes.
-  const auto hold_stream = ordering().enqueue(stream);
-  const std::lock_guard hold(slot.lock);
-  slot.download = {stream.epoch(), origin};
-  slot.address = address;
+  pending.by_address[address] = {epoch, origin};
+  pending.is_empty.store(false, std::memory_order_relaxed);
 }
 
 std::optional<PendingDownload> take_pending_download(AddressRange range) {
-  auto& slots = per_process<Slots>();
-  for (uint32_t number = 0; number < slots.used; ++number) {
-    Slot& slot = slots.by_stream[number];
-    if (!range.contains(slot.address)) continue;
-    // The hooks must not wait. Whoever has the lock is replacing the download anyway.
-    const std::unique_lock hold(slot.lock, std::try_to_lock);
-    if (!hold || !range.contains(slot.address)) continue;
-    slot.address = 0;
-    const PendingDownload download = slot.download;
-    const Stream& stream = ordering().stream_of(download.epoch);
-    if (download.epoch.tick > std::max(stream.finished.load(), stream.drained.load()))
-      return download;
+  auto& pending = per_process<PendingDownloads>();
+  if (pending.is_empty) return std::nullopt;
+  const std::lock_guard hold(pending.lock);
+  std::optional<PendingDownload> unfinished;
+  for (auto entry = pending.by_address.lower_bound(range.base);
+       entry != pending.by_address.end() && range.contains(entry->first);
+       entry = pending.by_address.erase(entry)) {
+    if (!is_over(entry->second.epoch)) unfinished = entry->second;
   }
-  return std::nullopt;
+  pending.is_empty.store(pending.by_address.empty(), std::memory_order_relaxed);
+  return unfinished;
 }
 
 }  // namespace hipcheck

@@ -4,10 +4,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include "validators/ordering/polled_flags.h"
+
 namespace hipcheck {
 namespace {
 
-// Past these the oldest knowledge goes, and waits become gates: quieter, never louder.
+// Past these limits earlier writes are forgotten, and a wait for one then counts as a gate. That
+// lowers the severity of later races, and never invents an error.
 constexpr size_t kMaxFlags = 4096;
 constexpr size_t kMaxWaiters = 64;
 
@@ -33,14 +36,13 @@ struct Flags {
   }
 };
 
-void enqueue_value_write(Stream& stream, uint64_t address, uint64_t value) {
+void enqueue_value_write(Stream& stream, AddressRange bytes, uint64_t value) {
   auto& flags = per_process<Flags>();
   const std::lock_guard hold(flags.lock);
-  Flag& flag = flags.at(address);
-  VectorClock progress;
-  ordering().record(stream, progress);
-  stream.mark(HiddenSync::kSignal);
-  flag.written.add(progress);
+  Flag& flag = flags.at(bytes.base);
+  flag.written.add(ordering().record(stream));
+  stream.mark_as_signal();
+  expect_flag(stream, bytes, value);
   flag.value = value;
   flag.last_write = stream.epoch();
   std::erase_if(flag.waiters, [&](const Waiter& waiter) {
@@ -58,7 +60,7 @@ void enqueue_value_wait(Stream& stream, uint64_t address, ValueCondition conditi
   if (flag.value && condition.holds_for(*flag.value) && !ordering().is_finished(flag.last_write)) {
     return;
   }
-  stream.mark(HiddenSync::kGate);
+  stream.mark_as_gate();
   if (flag.waiters.size() == kMaxWaiters) flag.waiters.erase(flag.waiters.begin());
   flag.waiters.push_back({&stream, condition});
 }
@@ -81,7 +83,7 @@ bool ValueCondition::holds_for(uint64_t found) const {
 
 void enqueue_value_operation(Stream& stream, const ValueOperation& operation) {
   if (operation.writes) {
-    enqueue_value_write(stream, operation.address, operation.condition.value);
+    enqueue_value_write(stream, {operation.address, operation.bytes}, operation.condition.value);
   } else {
     enqueue_value_wait(stream, operation.address, operation.condition);
   }

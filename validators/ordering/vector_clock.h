@@ -1,7 +1,11 @@
+// Vector clocks over streams. A clock is an immutable radix tree whose nodes are shared between
+// clocks, so a copy costs nothing and a join costs only as much as the two clocks differ.
 #pragma once
-#include <algorithm>
 #include <cstdint>
-#include <vector>
+#include <memory>
+#include <optional>
+
+#include "base/function_ref.h"
 
 namespace hipcheck {
 
@@ -14,47 +18,29 @@ struct Epoch {
   bool operator==(const Epoch&) const = default;
 };
 
-// The latest work of each stream that something follows. Streams with none are left out.
+// Whether the host waited for some work, and whether HIP promises that it does.
+enum class Wait : uint8_t { kNone, kIncidental, kPromised };
+
+// For each stream, the latest work that happens before the clock's owner.
 class VectorClock {
  public:
-  bool follows(Epoch epoch) const {
-    const auto found = std::lower_bound(epochs_.begin(), epochs_.end(), epoch, by_stream);
-    return found != epochs_.end() && found->stream == epoch.stream && found->tick >= epoch.tick;
-  }
+  struct Node;
 
-  void add(Epoch epoch) {
-    const auto found = std::lower_bound(epochs_.begin(), epochs_.end(), epoch, by_stream);
-    if (found == epochs_.end() || found->stream != epoch.stream) {
-      epochs_.insert(found, epoch);
-    } else if (found->tick < epoch.tick) {
-      *found = epoch;
-    }
-  }
+  bool follows(Epoch epoch) const { return root_ && tick_of(epoch.stream) >= epoch.tick; }
+  void add(Epoch epoch);
+  // May leave out epochs that were marked with a promised wait, since those precede everything.
+  void add(const VectorClock& other);
 
-  void add(const VectorClock& other) {
-    auto own = epochs_.begin();
-    for (const Epoch epoch : other.epochs_) {
-      while (own != epochs_.end() && own->stream < epoch.stream) ++own;
-      if (own == epochs_.end() || own->stream != epoch.stream) {
-        own = epochs_.insert(own, epoch);
-      } else if (own->tick < epoch.tick) {
-        *own = epoch;
-      }
-    }
-  }
-
-  template <class Predicate>
-  void drop_if(Predicate predicate) {
-    std::erase_if(epochs_, predicate);
-  }
-  void clear() { epochs_.clear(); }
-  auto begin() const { return epochs_.begin(); }
-  auto end() const { return epochs_.end(); }
+  // The first epoch, by stream number, that `is_wanted` accepts.
+  std::optional<Epoch> find(FunctionRef<bool(Epoch)> is_wanted) const;
+  // Passes each epoch to `mark`, but skips nodes that any clock has marked as strongly before.
+  void mark_waited(Wait wait, FunctionRef<void(Epoch)> mark) const;
+  bool is_empty() const { return !root_; }
 
  private:
-  static bool by_stream(Epoch a, Epoch b) { return a.stream < b.stream; }
+  uint64_t tick_of(uint64_t stream) const;
 
-  std::vector<Epoch> epochs_;
+  std::shared_ptr<const Node> root_;
 };
 
 }  // namespace hipcheck

@@ -36,7 +36,7 @@ bool may_set_a_flag(const Access& access) {
   check_launch_arguments(check, launch, stream->device, accesses);
   const Epoch epoch = enqueue_work(check, *stream, accesses);
   record_launch(check, launch, epoch);  // before it can fault
-  if (std::ranges::any_of(accesses, &may_set_a_flag)) stream->mark(HiddenSync::kSignal);
+  if (std::ranges::any_of(accesses, &may_set_a_flag)) stream->mark_as_signal();
   if (!forward()) [[unlikely]] {
     retract_work(accesses, epoch);
     log.forget_last();

@@ -5,6 +5,7 @@
 #include "validators/host/host_memory.h"
 #include "validators/registry/registrations.h"
 #include "validators/submit/releases.h"
+#include "validators/submit/waits.h"
 
 namespace hipcheck {
 namespace {
@@ -57,9 +58,8 @@ void unregister_host_memory(Check& check, uint64_t address, FunctionRef<bool()> 
     for (const Block alias : aliases) registrations().add_alias(block->base, [&] { return alias; });
     return false;
   };
-  if (release_around(check, block, kName, forward_with_aliases)) {
-    ordering().host_waited_for_device(device, Wait::kIncidental);
-  }
+  const HostWait wait = wait_of_release(check, BlockKind::kRegistered, device);
+  wait.complete_if(release_around(check, block, kName, forward_with_aliases));
 }
 
 void add_device_alias(Check& check, uint64_t host_address, uint64_t device_address) {

@@ -6,6 +6,8 @@
 #include "validators/checks/handles/streams.h"
 #include "validators/checks/leaks/leaks.h"
 #include "validators/graphs/capture.h"
+#include "validators/ordering/history.h"
+#include "validators/ordering/host_wait.h"
 
 namespace hipcheck {
 namespace {
@@ -29,6 +31,7 @@ bool release_around(Check& check, Block block, const char* name, FunctionRef<boo
     Registry::undo_release(block);
     return false;
   }
+  forget_history(block);
   registry().complete_release(check.thread, block);
   return true;
 }
@@ -47,7 +50,7 @@ bool release_all_around(Check& check, std::vector<Block> blocks, FunctionRef<boo
 }
 
 void drop_device(Check& check, int device) {
-  ordering().host_waited_for_device(device, Wait::kPromised);
+  HostWait(device, StreamSet::kAll, Wait::kPromised).complete_if(true);
   std::vector<Block> dropped;
   registry().for_each_live([&](Block block) {
     if (block->device != device || !is_dropped_by_reset(*block)) return;
@@ -64,6 +67,7 @@ void drop_device(Check& check, int device) {
       abandon_capture(stream_of(block));
       ordering().destroy_stream(stream_of(block));
     }
+    forget_history(block);
     registry().release(check.thread, block, check.origin, BlockState::kDroppedByReset);
   }
 }

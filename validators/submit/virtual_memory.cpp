@@ -3,30 +3,22 @@
 #include <vector>
 
 #include "validators/checks/memory/virtual_memory.h"
-#include "validators/checks/races/races.h"
 #include "validators/registry/mappings.h"
 #include "validators/registry/reference_counts.h"
 #include "validators/submit/releases.h"
+#include "validators/submit/waits.h"
 
 namespace hipcheck {
-namespace {
-
-// Mapping goes through the null stream of the memory's device, unmapping through the current one's.
-void wait_through_null_stream(Check& check, int device) {
-  Stream& null = ordering().null_stream(device);
-  enqueue_work(check, null, {});
-  ordering().host_waited(null, Wait::kIncidental);
-}
-
-}  // namespace
 
 void map_memory(Check& check, uint64_t address, uint64_t size, uint64_t physical_handle,
                 FunctionRef<bool()> forward) {
   const Block physical = require_physical(check, physical_handle);
   const Block reservation = registry().find(address, Space::kReservations);
   const bool is_possible = check_map(check, address, size, reservation, physical);
-  if (!forward() || !is_possible || size == 0) return;
   const int device = physical ? physical->device : check.device();
+  // The runtime maps memory on its device's null stream.
+  const HostWait wait(device, StreamSet::kNullAndBlocking, Wait::kIncidental);
+  if (!wait.complete_if(forward()) || !is_possible || size == 0) return;
   const auto flags = static_cast<uint16_t>(kNoAccess | host_backing_of(physical));
   const Block mapping = registry().add(check.thread, check.origin,
                                        {.kind = BlockKind::kMapping,
@@ -37,7 +29,6 @@ void map_memory(Check& check, uint64_t address, uint64_t size, uint64_t physical
                                         .parent = reservation.id()});
   attach_physical(mapping, physical);
   if (physical && physical->has(kShared)) reservation->flags |= kShared;
-  wait_through_null_stream(check, device);
 }
 
 void unmap_memory(Check& check, uint64_t address, uint64_t size, FunctionRef<bool()> forward) {
@@ -47,14 +38,10 @@ void unmap_memory(Check& check, uint64_t address, uint64_t size, FunctionRef<boo
   }
   const std::vector<Block> run = mappings_in(address, size);
   check_unmap(check, address, size, run);
-  if (!release_all_around(check, run, forward)) return;
-  wait_through_null_stream(check, check.device());
-  for (const Block mapping : run) {
-    if (check.runtime.has(HipChange::kUnmapWaitsForTheMemorysDevice)) {
-      ordering().host_waited_for_device(mapping->device, Wait::kIncidental);
-    }
-    detach_physical(mapping);
-  }
+  const HostWait wait = wait_of_release(check, BlockKind::kMapping,
+                                        run.empty() ? check.device() : run.front()->device);
+  if (!wait.complete_if(release_all_around(check, run, forward))) return;
+  for (const Block mapping : run) detach_physical(mapping);
 }
 
 void free_reservation(Check& check, uint64_t address, uint64_t size, FunctionRef<bool()> forward) {

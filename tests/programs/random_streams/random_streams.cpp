@@ -1,34 +1,75 @@
-// Runs seeded random stream programs on two devices. Prints the pairs of steps that race by a
-// plain model, as "program later earlier". The stack of each step names its program and number.
-#include <hip/hip_runtime_api.h>
+// Runs seeded random stream programs on two devices, and prints the pairs of steps that race by
+// the model. Some steps are taken by other threads, which stay inside their call while the program
+// goes on; libslow_return.so holds them there. The stack of each step names its program and number.
+#include <dlfcn.h>
 
-#include <array>
-#include <bitset>
-#include <cstdio>
 #include <cstdlib>
+#include <functional>
+#include <list>
 #include <random>
+#include <semaphore>
+#include <thread>
 #include <utility>
-#include <vector>
+
+#include "tests/programs/random_streams/model.h"
 
 namespace {
 
-constexpr size_t kPrograms = 100, kSteps = 40, kEvents = 2, kBuffers = 3;
+constexpr size_t kPrograms = 200, kEvents = 2, kPinned = 2;
 // Sizes count cells, since HIP 5.2 mishandles small unaligned fills.
-constexpr size_t kCell = 16, kCells = 24;
+constexpr size_t kCell = 16, kCacheLine = 64;
+
+using Action = std::function<void()>;
 
 void must(hipError_t status) {
   if (status != hipSuccess) std::abort();
 }
 
-using Steps = std::bitset<kSteps>;
-using Cells = std::bitset<kBuffers * kCells>;
+template <size_t number>
+void step(const Action& action) {
+  action();
+}
 
-struct Stream {
-  hipStream_t handle;
-  int device;
-  bool is_null;
-  bool blocks;
-  Steps past;  // all work on it, and all that this follows
+template <size_t number>
+void program(const Action& action) {
+  action();
+}
+
+template <size_t... programs, size_t... steps>
+void as_step(size_t program_number, size_t step_number, const Action& action,
+             std::index_sequence<programs...>, std::index_sequence<steps...>) {
+  std::array{program<programs>...}[program_number](
+      [&] { std::array{step<steps>...}[step_number](action); });
+}
+
+// A call on a thread of its own, which returns only when this is destroyed.
+class HeldCall {
+ public:
+  HeldCall(const Action& call, Action on_return) : on_return_(std::move(on_return)) {
+    static const auto kHold =
+        reinterpret_cast<void (*)(Action*)>(dlsym(RTLD_DEFAULT, "run_before_next_return"));
+    thread_ = std::thread([this, call] {
+      Action pause = [&] {
+        inside_.release();
+        go_on_.acquire();
+      };
+      kHold(&pause);
+      call();
+    });
+    inside_.acquire();
+  }
+  HeldCall(const HeldCall&) = delete;
+  HeldCall& operator=(const HeldCall&) = delete;
+  ~HeldCall() {
+    go_on_.release();
+    thread_.join();
+    on_return_();
+  }
+
+ private:
+  std::binary_semaphore inside_{0}, go_on_{0};
+  Action on_return_;
+  std::thread thread_;
 };
 
 struct Range {
@@ -39,7 +80,8 @@ struct Range {
 
 class Program {
  public:
-  explicit Program(size_t number) : number_(number), random_(number) {
+  explicit Program(size_t number) : random_(number) {
+    model_.program = number;
     for (const int device : {1, 0}) {
       must(hipSetDevice(device));
       streams_.push_back({nullptr, device, true, false});
@@ -52,8 +94,24 @@ class Program {
     for (hipEvent_t& event : events_) must(hipEventCreate(&event));
     must(hipMalloc(&buffers_[0], kCells * kCell));
     must(hipMalloc(&buffers_[1], kCells * kCell));
-    must(hipHostMalloc(&buffers_[2], kCells * kCell, 0));
+    must(hipHostMalloc(&buffers_[kPinned], kCells * kCell, 0));
+    // All bytes stay zero, so that no copy is ever seen to arrive.
+    for (void* buffer : buffers_) must(hipMemset(buffer, 0, kCells * kCell));
+    must(hipDeviceSynchronize());
   }
+
+  void run() {
+    for (; model_.step < kSteps; ++model_.step) {
+      if (!held_.empty() && below(4) == 0)
+        held_.erase(std::next(held_.begin(), static_cast<long>(below(held_.size()))));
+      take_step();
+    }
+    held_.clear();
+    finish();
+  }
+
+ private:
+  size_t below(size_t limit) { return random_() % limit; }
 
   void finish() {
     for (const int device : {1, 0}) {
@@ -67,31 +125,54 @@ class Program {
     for (hipEvent_t event : events_) must(hipEventDestroy(event));
     must(hipFree(buffers_[0]));
     must(hipFree(buffers_[1]));
-    must(hipHostFree(buffers_[2]));
+    must(hipHostFree(buffers_[kPinned]));
   }
 
-  void take_step(size_t number) {
-    step_ = number;
+  void call_now(const Stream& stream, const std::function<hipError_t()>& call) const {
+    as_step(
+        model_.program, model_.step,
+        [&] {
+          must(hipSetDevice(stream.device));
+          must(call());
+        },
+        std::make_index_sequence<kPrograms>(), std::make_index_sequence<kSteps>());
+  }
+
+  // On this thread or another.
+  void call_anywhere(const Stream& stream, const std::function<hipError_t()>& call,
+                     const Action& on_return) {
+    if (stream.handle != hipStreamPerThread && below(2) == 0) {
+      held_.emplace_back([this, &stream, call] { call_now(stream, call); }, on_return);
+    } else {
+      call_now(stream, call);
+      on_return();
+    }
+  }
+
+  Action finishing(Steps promised, Steps incidental = {}) {
+    return [=, this] {
+      model_.finished |= promised;
+      model_.doubted |= incidental;
+    };
+  }
+
+  void take_step() {
     const size_t action = below(24), event = below(kEvents);
-    // Events belong to device 0, whose streams are the last four.
-    const bool records = action >= 12 && action < 15;
-    Stream& stream = streams_[records || below(3) ? 4 + below(4) : below(4)];
-    must(hipSetDevice(stream.device));
-    if (action < 6) return fill(stream);
+    // Events and device memory belong to device 0, whose streams are the last four.
+    const bool fills = action < 6, records = action >= 12 && action < 15;
+    Stream& stream = streams_[fills || records || below(3) ? 4 + below(4) : below(4)];
+    if (fills) return fill(stream);
     if (action < 12) return copy(stream);
     if (records) {
-      must(hipEventRecord(events_[event], stream.handle));
-      recorded_[event] = enqueue(stream);
+      call_now(stream, [&] { return hipEventRecord(events_[event], stream.handle); });
+      recorded_[event] = model_.enqueue(stream);
     } else if (action < 19) {
-      must(hipStreamWaitEvent(stream.handle, events_[event], 0));
-      stream.past = enqueue(stream) | recorded_[event];
+      call_now(stream, [&] { return hipStreamWaitEvent(stream.handle, events_[event], 0); });
+      stream.past = model_.enqueue(stream) | recorded_[event];
     } else {
       wait_on_host(stream, event);
     }
   }
-
- private:
-  size_t below(size_t limit) { return random_() % limit; }
 
   Range any_range(size_t buffer, size_t width, size_t rows) {
     const size_t pitch = width + below(3);
@@ -103,126 +184,107 @@ class Program {
     return range;
   }
 
-  Steps enqueue(Stream& stream) {
-    for (const Stream& other : streams_) {
-      const bool joined = (stream.is_null && other.blocks) || (stream.blocks && other.is_null);
-      if (other.device == stream.device && joined) stream.past |= other.past;
-    }
-    return stream.past.set(step_);
-  }
-
-  void touch(Stream& stream, const Cells& read, const Cells& written) {
-    const Steps ordered = enqueue(stream) | finished_;
-    for (size_t earlier = 0; earlier < step_; ++earlier) {
-      const Cells clash =
-          (written & (read_[earlier] | written_[earlier])) | (read & written_[earlier]);
-      if (clash.any() && !ordered[earlier]) {
-        std::printf("%zu %zu %zu %s\n", number_, step_, earlier,
-                    is_repeated(earlier, read, written) ? "repeated" : "latest");
-      }
-    }
-    read_[step_] = read;
-    written_[step_] = written;
-    stream_of_[step_] = &stream;
-  }
-
-  // Whether its stream has since touched the very same bytes in each way that clashes.
-  bool is_repeated(size_t earlier, const Cells& read, const Cells& written) const {
-    const auto again = [&](const std::array<Cells, kSteps>& use) {
-      for (size_t later = earlier + 1; later < step_; ++later) {
-        if (stream_of_[later] == stream_of_[earlier] && use[later] == use[earlier]) return true;
-      }
-      return false;
-    };
-    return ((read_[earlier] & written).none() || again(read_)) &&
-           ((written_[earlier] & (read | written)).none() || again(written_));
-  }
-
   void fill(Stream& stream) {
-    const size_t width = 1 + below(3), rows = 1 + below(4);
-    // Only pinned memory is in every device's reach.
-    const Range to = any_range(stream.device == 0 ? below(kBuffers) : 2, width, rows);
-    must(rows == 1 ? hipMemsetAsync(to.pointer, 1, width * kCell, stream.handle)
-                   : hipMemset2DAsync(to.pointer, to.pitch, 1, width * kCell, rows, stream.handle));
-    touch(stream, {}, to.cells);
+    const size_t width = 1 + below(3), rows = 1 + below(4), bytes = width * kCell;
+    const Range to = any_range(below(kPinned), width, rows);
+    model_.touch(stream, {}, to.cells);
+    if (rows > 1) {
+      return call_now(stream, [&] {
+        return hipMemset2DAsync(to.pointer, to.pitch, 0, bytes, rows, stream.handle);
+      });
+    }
+    stream.under_way.set(model_.step);
+    call_anywhere(
+        stream, [=] { return hipMemsetAsync(to.pointer, 0, bytes, stream.handle); },
+        [&stream, number = model_.step] { stream.under_way.reset(number); });
   }
 
   void copy(Stream& stream) {
     const size_t width = 1 + below(3), rows = stream.device == 0 ? 1 + below(4) : 1;
+    const size_t bytes = width * kCell;
     const size_t source = below(kBuffers), target = (source + 1 + below(2)) % kBuffers;
     const Range from = any_range(source, width, rows), to = any_range(target, width, rows);
-    const bool blocks = stream.is_null && rows == 1 && (source == 2 || target == 2) && below(2);
-    if (blocks) {
-      must(hipMemcpy(to.pointer, from.pointer, width * kCell, hipMemcpyDefault));
-    } else if (rows == 1) {
-      must(
-          hipMemcpyAsync(to.pointer, from.pointer, width * kCell, hipMemcpyDefault, stream.handle));
-    } else {
-      must(hipMemcpy2DAsync(to.pointer, to.pitch, from.pointer, from.pitch, width * kCell, rows,
-                            hipMemcpyDeviceToDevice, stream.handle));
-    }
     // The device memory is all device 0's, whose null stream runs the other device's copies.
     Stream& owner = streams_[4];
-    if (stream.device != owner.device) stream.past |= enqueue(owner);
-    touch(stream, from.cells, to.cells);
+    if (stream.device != owner.device) stream.past |= model_.enqueue(owner);
+    model_.touch(stream, from.cells, to.cells);
     if (stream.device != owner.device) owner.past |= stream.past;
-    if (blocks) finished_ |= stream.past;
+    if (target == kPinned) {
+      model_.doubted |= stream.past;
+      model_.doubted[model_.step] = (rows - 1) * to.pitch + bytes <= kCacheLine;
+    }
+
+    if (&stream == &owner && rows == 1 && (source == kPinned || target == kPinned)) {
+      stream.under_way.set(model_.step);
+      call_anywhere(
+          stream, [=] { return hipMemcpy(to.pointer, from.pointer, bytes, hipMemcpyDefault); },
+          [&stream, number = model_.step, finish = finishing(stream.past)] {
+            stream.under_way.reset(number);
+            finish();
+          });
+    } else if (rows == 1) {
+      call_now(stream, [&] {
+        return hipMemcpyAsync(to.pointer, from.pointer, bytes, hipMemcpyDefault, stream.handle);
+      });
+    } else {
+      call_now(stream, [&] {
+        return hipMemcpy2DAsync(to.pointer, to.pitch, from.pointer, from.pitch, bytes, rows,
+                                hipMemcpyDeviceToDevice, stream.handle);
+      });
+    }
+  }
+
+  // By blocking, or by asking until the answer is yes.
+  template <class Handle>
+  void wait_for(const Stream& stream, Handle handle, hipError_t (*block)(Handle),
+                hipError_t (*query)(Handle), const Action& on_return) {
+    if (below(3) != 0) return call_anywhere(stream, [=] { return block(handle); }, on_return);
+    call_now(stream, [&] {
+      while (query(handle) == hipErrorNotReady) {
+      }
+      return hipSuccess;
+    });
+    on_return();
   }
 
   void wait_on_host(Stream& stream, size_t event) {
-    const size_t how = below(9);
-    if (how == 0) {
-      must(hipDeviceSynchronize());
-      for (const Stream& each : streams_) {
-        if (each.device == stream.device) finished_ |= each.past;
-      }
-    } else if (how < 5) {
-      if (how < 3) must(hipStreamSynchronize(stream.handle));
-      while (hipStreamQuery(stream.handle) == hipErrorNotReady) {
-      }
-      finished_ |= stream.is_null ? enqueue(stream) : stream.past;
+    const size_t how = below(10);
+    const auto submitted = [&](auto is_included) {
+      return model_.submitted_on(stream.device, is_included);
+    };
+    if (how < 2) {
+      const auto free_a_block = [] {
+        void* block = nullptr;
+        must(hipMalloc(&block, 1));
+        return hipFree(block);
+      };
+      call_anywhere(stream, how == 0 ? hipDeviceSynchronize : +free_a_block,
+                    finishing(submitted([](const Stream&) { return true; })));
+    } else if (how < 6) {
+      const Steps promised = submitted(
+          [&](const Stream& each) { return &each == &stream || (stream.is_null && each.blocks); });
+      const Steps incidental = submitted([&](const Stream& each) {
+        return HIP_VERSION_MAJOR < 6 && stream.blocks && each.is_null;
+      });
+      wait_for(stream, stream.handle, hipStreamSynchronize, hipStreamQuery,
+               finishing(promised, incidental));
     } else {
-      if (how < 7) must(hipEventSynchronize(events_[event]));
-      while (hipEventQuery(events_[event]) == hipErrorNotReady) {
-      }
-      finished_ |= recorded_[event];
+      wait_for(stream, events_[event], hipEventSynchronize, hipEventQuery,
+               finishing(recorded_[event]));
     }
   }
 
-  size_t number_;
-  size_t step_ = 0;
   std::mt19937 random_;
-  std::vector<Stream> streams_;
+  Model model_;
+  std::vector<Stream>& streams_ = model_.streams;
   std::array<hipEvent_t, kEvents> events_{};
   std::array<void*, kBuffers> buffers_{};
   std::array<Steps, kEvents> recorded_;
-  std::array<Cells, kSteps> read_, written_;
-  std::array<const Stream*, kSteps> stream_of_{};
-  Steps finished_;
+  std::list<HeldCall> held_;
 };
-
-template <size_t number>
-void step(Program& program) {
-  program.take_step(number);
-}
-
-template <size_t... numbers>
-void take_steps(Program& program, std::index_sequence<numbers...>) {
-  (step<numbers>(program), ...);
-}
-
-template <size_t number>
-void program() {
-  Program program(number);
-  take_steps(program, std::make_index_sequence<kSteps>());
-  program.finish();
-}
-
-template <size_t... numbers>
-void run_programs(std::index_sequence<numbers...>) {
-  (program<numbers>(), ...);
-}
 
 }  // namespace
 
-int main() { run_programs(std::make_index_sequence<kPrograms>()); }
+int main() {
+  for (size_t number = 0; number < kPrograms; ++number) Program(number).run();
+}

@@ -40,7 +40,7 @@ Stream& stream_of(Block block) { return *state_of<Stream*>(block); }
     block = adopt_if_unseen(check, handle, [&] {
       // What it waits for may be unseen too, so its races are no more than notes.
       Stream& stream = ordering().create_stream(check.device(), StreamKind::kBlocking, handle);
-      stream.latest[static_cast<size_t>(HiddenSync::kGate)] = ~uint64_t{0};
+      stream.gate_tick = ~uint64_t{0};
       return add_stream_block(check, {}, stream);
     });
     if (!block) return nullptr;
@@ -82,20 +82,20 @@ Event* find_event(Check& check, uint64_t handle, const char* name) {
 
 void record_event(Event& event, Stream& stream) {
   const std::lock_guard hold(event.lock);
-  ordering().record(stream, event.recorded);
-  if (event.interprocess) stream.mark(HiddenSync::kSignal);
+  event.recorded = ordering().record(stream);
+  if (event.interprocess) stream.mark_as_signal();
 }
 
 void wait_for_event(Stream& stream, Event& event) {
   const std::lock_guard hold(event.lock);
   ordering().wait_on_stream(stream, event.recorded);
-  if (event.interprocess) stream.mark(HiddenSync::kGate);
+  if (event.interprocess) stream.mark_as_gate();
 }
 
-void host_waited_for(Event& event) {
-  const std::lock_guard hold(event.lock);
-  ordering().host_waited(event.recorded, Wait::kPromised);
-  event.recorded.clear();
+VectorClock work_before(Event* event) {
+  if (!event) return {};
+  const std::lock_guard hold(event->lock);
+  return event->recorded;
 }
 
 }  // namespace hipcheck

@@ -30,6 +30,7 @@ Event* find_event(Check& check, uint64_t handle, const char* name);
 // Each of these follows a call that succeeded.
 void record_event(Event& event, Stream& stream);
 void wait_for_event(Stream& stream, Event& event);
-void host_waited_for(Event& event);
+// What a wait for the event that begins now will cover.
+VectorClock work_before(Event* event);
 
 }  // namespace hipcheck

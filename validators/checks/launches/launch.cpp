@@ -62,7 +62,7 @@ void decode_launch(Check& check, const KernelCall& call, int device, Launch& lau
 }
 
 void record_launch(Check& check, const Launch& launch, Epoch epoch) {
-  ordering().stream_of(epoch).mark(HiddenSync::kKernel);
+  ordering().stream_of(epoch).mark_as_kernel();
   launch_log_of(check.thread).add(launch, epoch, check.origin, check.node.stack);
   if (options().deep) [[unlikely]] {
     guarded_blocks().suspect(check, launch, epoch);

@@ -11,6 +11,8 @@
 #include "validators/context/block_findings.h"
 #include "validators/ordering/history.h"
 #include "validators/ordering/pending_downloads.h"
+#include "validators/ordering/polled_flags.h"
+#include "validators/ordering/unseen_order.h"
 
 namespace hipcheck {
 namespace {
@@ -32,8 +34,11 @@ bool check_block(HostRelease how, AddressRange range, Block block, FunctionRef<S
           add_provenance(finding, *block);
         });
   }
-  const auto in_flight = unfinished_access(block);
-  const bool certain = in_flight && !is_kernel(in_flight->use);
+  const auto any = [](const AccessRecord&) { return true; };
+  auto in_flight = unfinished_access(block, any);
+  while (in_flight && is_finished_by_flag(in_flight->epoch))
+    in_flight = unfinished_access(block, any);
+  const bool certain = in_flight && !is_kernel(in_flight->use) && !is_signalled(in_flight->epoch);
   return report_release(
       how, in_flight ? Rule::kFreedWhileInUse : Rule::kFreedWhileRegistered,
       certain ? Severity::kError : Severity::kWarning, stack(), [&](Finding& finding) {

@@ -9,7 +9,10 @@
 #include "report/options/options.h"
 #include "validators/checks/races/race_words.h"
 #include "validators/context/block_findings.h"
+#include "validators/ordering/access_index.h"
 #include "validators/ordering/history.h"
+#include "validators/ordering/polled_flags.h"
+#include "validators/ordering/unseen_order.h"
 
 namespace hipcheck {
 namespace {
@@ -32,12 +35,15 @@ AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) 
 [[gnu::noinline]] void report_race(Check& check, const Stream& stream, const Access& access,
                                    const AccessRecord& record, const Conflict& conflict) {
   const AccessRecord& earlier = conflict.earlier;
+  if (is_finished_by_flag(earlier.epoch)) return;
   const Block block = owner_of(access.block);
   const Rule rule = race_rule(earlier.use, record.use, conflict.order);
   RaceWeight weight = weigh_race(
       rule, is_kernel(earlier.use) || is_kernel(record.use),
-      [&] { return ordering().is_gated(earlier.epoch, stream); },
-      [&] { return ordering().may_have_signalled(earlier.epoch, stream); });
+      [&] { return is_gated(earlier.epoch, stream); },
+      [&] {
+        return is_signalled(earlier.epoch) || kernel_may_have_signalled(earlier.epoch, stream);
+      });
   if (weight.severity == Severity::kError && block->has(kShared)) {
     weight = {Severity::kWarning, "another process or API, which shares this memory, orders them"};
   }
@@ -74,12 +80,16 @@ AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) 
   std::vector<Conflict> conflicts;
   std::vector<const Access*> causes;
   for (const Access& access : accesses) {
-    const Block owner = owner_of(access.block);
-    access.replaced = lock_state_of<History>(owner)->add(access_of(access, epoch, check.origin),
-                                                         stream, ordering(), conflicts);
+    const AccessRecord record = access_of(access, epoch, check.origin);
+    access.replaced =
+        lock_state_of<History>(owner_of(access.block))->add({record, stream, conflicts});
     if (conflicts.size() != causes.size()) causes.resize(conflicts.size(), &access);
   }
   hold.unlock();
+  if (AccessIndex::take_overflow()) {
+    add_remark(
+        "races with more than 262,144 unwaited accesses to one block in between were not sought");
+  }
   for (size_t i = 0; i < conflicts.size(); ++i) {
     report_race(check, stream, *causes[i], access_of(*causes[i], epoch, check.origin),
                 conflicts[i]);

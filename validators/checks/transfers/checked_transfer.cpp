@@ -203,9 +203,4 @@ void explain_refused_transfer(Check& check, const Transfer& transfer) {
   }
 }
 
-bool looks_like_a_flag(const CheckedTransfer& checked) {
-  return checked.dst().block && host_can_poll(*checked.dst().block) &&
-         !checked.accesses().empty() && checked.accesses()[0].region.bytes() <= sizeof(uint64_t);
-}
-
 }  // namespace hipcheck

@@ -39,7 +39,10 @@ void explain_refused_transfer(Check& check, const Transfer& transfer);
 // After the runtime has found a value of a 1D copy invalid: a kind that older runtimes ignore.
 void explain_refused_kind(Check& check, const Transfer& transfer);
 
-// A few bytes sent to memory that the host can poll.
-bool looks_like_a_flag(const CheckedTransfer& checked);
+// Memory that hipcheck never saw allocated may be pinned.
+inline bool host_can_poll_destination(const CheckedTransfer& checked) {
+  const Pointee& dst = checked.dst();
+  return dst.block ? host_can_poll(*dst.block) : dst.is == Pointee::Is::kForeign;
+}
 
 }  // namespace hipcheck

@@ -1,0 +1,20 @@
+// Small writes to host memory that a program may poll. Where such a flag is seen to have arrived,
+// the work before it is finished, just as after a wait.
+#pragma once
+#include <optional>
+
+#include "base/address_range.h"
+#include "validators/ordering/ordering.h"
+
+namespace hipcheck {
+
+// A cache line arrives whole.
+constexpr uint64_t kLargestFlag = 64;
+
+// The stream's latest work, not yet forwarded, writes these bytes: `value`, if that is known.
+void expect_flag(Stream& stream, AddressRange flag, std::optional<uint64_t> value = std::nullopt);
+
+// Looks at the flags that follow this work. If one has arrived, marks all before it as finished.
+bool is_finished_by_flag(Epoch work);
+
+}  // namespace hipcheck

@@ -1,0 +1,48 @@
+#include "validators/ordering/unseen_order.h"
+
+namespace hipcheck {
+namespace {
+
+// Each stream is locked while it is tested.
+bool any_stream(FunctionRef<bool(const Stream&)> test) {
+  for (uint32_t number = 0; number < ordering().stream_count(); ++number) {
+    Stream& stream = ordering().stream_of({0, number});
+    const std::lock_guard hold(stream.lock);
+    if (test(stream)) return true;
+  }
+  return false;
+}
+
+bool follows_gate(Stream& stream) {
+  const std::lock_guard hold(stream.lock);
+  return stream.is_behind_gate() || stream.follows.find([](Epoch epoch) {
+    return !ordering().is_finished(epoch) && ordering().stream_of(epoch).is_behind_gate();
+  });
+}
+
+}  // namespace
+
+bool is_gated(Epoch earlier, const Stream& later) {
+  return follows_gate(ordering().stream_of(earlier)) ||
+         follows_gate(ordering().stream_of(later.epoch()));
+}
+
+bool is_signalled(Epoch work) {
+  return any_stream([&](const Stream& stream) {
+    return stream.number == work.stream ? stream.signalled_tick >= work.tick
+                                        : stream.signalled.follows(work);
+  });
+}
+
+bool kernel_may_have_signalled(Epoch earlier, const Stream& later) {
+  const auto has_later_kernel = [&](const Stream& stream) {
+    return stream.number == earlier.stream
+               ? stream.kernel_tick > earlier.tick
+               : stream.kernel_tick > stream.finished && stream.follows.follows(earlier);
+  };
+  const bool has_listener = later.kernel_tick > later.finished ||
+                            any_stream([](const Stream& stream) { return stream.gate_tick != 0; });
+  return has_listener && any_stream(has_later_kernel);
+}
+
+}  // namespace hipcheck
