@@ -1,4 +1,4 @@
-// Bounded reading of bytes that may be anything.
+// Bounds-checked reading of untrusted bytes.
 #pragma once
 #include <cstdint>
 #include <cstring>

@@ -10,7 +10,7 @@ struct CallSite {
   uintptr_t frame_pointer;
 };
 
-// For use in the exported function itself, or in what is inlined into it.
+// Call this only from the exported function itself, or from code inlined into it.
 [[gnu::always_inline]] inline CallSite this_call_site() {
   const auto* frame = static_cast<const uintptr_t*>(__builtin_frame_address(0));
   return {frame[1], reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), frame[0]};

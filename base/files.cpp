@@ -21,7 +21,7 @@ namespace hipcheck {
 MappedFile::MappedFile(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    problem_ = "it is not a regular file";  // and opening a device or a pipe can have effects
+    problem_ = "it is not a regular file";  // checked first: open() can have side effects
     return;
   }
   const Descriptor file(path, O_RDONLY);

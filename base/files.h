@@ -6,7 +6,7 @@
 
 namespace hipcheck {
 
-// Held only briefly, because programs close descriptors that they did not open.
+// Owns a file descriptor. Keep it briefly: programs close descriptors that they did not open.
 class Descriptor {
  public:
   explicit Descriptor(int fd) : fd_(fd) {}
@@ -48,7 +48,7 @@ std::string read_file(const std::string& path, size_t limit);
 // Throws InputError.
 void write_file(const std::string& path, std::string_view text);
 
-// Returns whether all was written. A closed pipe or a limit on file size raises no signal.
+// Returns whether everything was written. Never raises SIGPIPE or SIGXFSZ.
 bool write_all(int fd, std::string_view text) noexcept;
 
 // $TMPDIR, or /tmp.

@@ -7,12 +7,12 @@
 
 namespace hipcheck {
 
-// For what differs by device. Addresses leave the top bits free.
+// Combines an address and a device into one key, using the address's free top bits.
 constexpr uint64_t key_on_device(uint64_t address, int device) {
   return address ^ static_cast<uint64_t>(device) << 48;
 }
 
-// A map from keys to numbers, which readers do not lock. 0 stands for no value.
+// A hash map from keys to numbers, with lock-free reads. A value of 0 means absent.
 class HandleTable {
  public:
   uint64_t find(uint64_t key) const {

@@ -11,8 +11,8 @@ constexpr uint64_t mix_hash(uint64_t hash, uint64_t value) {
   return hash ^ (hash >> 32);
 }
 
-// A hash table of non-zero ids whose keys are stored elsewhere. Finding takes no lock; insertions
-// must not overlap one another.
+// A hash table of non-zero ids whose keys are stored elsewhere. Lookups are lock-free; the caller
+// must serialise insertions.
 class IdIndex {
  public:
   template <class Matches>
@@ -39,7 +39,7 @@ class IdIndex {
   }
 
  private:
-  // One word holds the page-aligned address and the log of the size, so they change together.
+  // One word packs the table's page-aligned address and log2 of its size, so both change at once.
   struct Slots {
     explicit Slots(uintptr_t table)
         : first(reinterpret_cast<std::atomic<uint64_t>*>(table & ~(kPageSize - 1))),
@@ -54,7 +54,7 @@ class IdIndex {
     uint64_t size;
   };
 
-  // The old table stays mapped for those still reading it.
+  // The old table stays mapped, because readers may still be using it.
   void grow() {
     constexpr uintptr_t kFirstBits = 10;
     const Slots old(table_);

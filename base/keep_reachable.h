@@ -4,8 +4,8 @@
 
 namespace hipcheck {
 
-// For what a library has taken from malloc on hipcheck's behalf. The program's own leak checker
-// does not search hipcheck's private heap, and would otherwise report the block and fail the run.
+// Keeps a root for a block that a library has malloc'd on hipcheck's behalf. The program's own leak
+// checker does not scan hipcheck's private heap, so it would report the block as leaked.
 inline void keep_reachable(void* block) {
   struct Link {
     void* block;

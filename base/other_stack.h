@@ -9,7 +9,7 @@
 
 namespace hipcheck {
 
-// Exceptions pass through.
+// Exceptions from `work` propagate to the caller.
 void call_on_stack(std::span<std::byte> stack, FunctionRef<void()> work);
 
 }  // namespace hipcheck

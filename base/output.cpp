@@ -17,8 +17,8 @@
 namespace hipcheck {
 namespace {
 
-// No copy of the descriptor is kept: whoever reads a pipe must see it end when the program closes
-// it.
+// Identifies the original stderr. A dup() of it would keep a pipe open after the program closed it,
+// and the reader would never see EOF.
 struct GivenStderr {
   bool exists;
   dev_t device;
@@ -35,7 +35,7 @@ struct GivenStderr {
 
 constinit GivenStderr given{};
 
-// Unlike spdlog's own, this sink avoids the program's FILE.
+// spdlog's stderr sink would go through the program's stdio stream.
 class StderrSink : public spdlog::sinks::base_sink<std::recursive_mutex> {
   void sink_it_(const spdlog::details::log_msg& message) override {
     spdlog::memory_buf_t text;
@@ -71,7 +71,7 @@ bool print_lines(std::string_view lines) noexcept {
   const Undisturbed undisturbed;
   if (given.is_writable_as(STDERR_FILENO)) return write_all(STDERR_FILENO, lines);
 
-  // Stdout is often the same file, and a test runner that captures output keeps a copy.
+  // Look for another descriptor of the same file: often stdout, or a test runner's saved copy.
   constexpr int kDescriptorsSearched = 1024;
   for (int fd = 0; fd < kDescriptorsSearched; ++fd) {
     if (given.is_writable_as(fd)) return write_all(fd, lines);

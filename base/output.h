@@ -1,19 +1,19 @@
-// What hipcheck writes on stderr: the one that the process was started with. Descriptor 2 may since
-// have become one of the program's own files.
+// hipcheck's output goes to the stderr that the process was started with. The program may since
+// have reused descriptor 2 for a file of its own.
 #pragma once
 
 #include <string_view>
 
 namespace hipcheck {
 
-// Before the program has run. Nothing is printed until then.
+// Call before the program starts. Nothing is printed until this has run.
 void remember_stderr();
 
-// Whole lines, in one write, so that those of other threads and processes do not cut in. Returns
-// false if stderr is gone or takes no more.
+// Prints whole lines in one write, so that other threads and processes cannot interleave. Returns
+// false if stderr is gone or the write fails.
 bool print_lines(std::string_view lines) noexcept;
 
-// One line about hipcheck itself.
+// Prints one line about hipcheck itself, as opposed to a finding.
 void print_diagnostic(std::string_view message) noexcept;
 
 }  // namespace hipcheck

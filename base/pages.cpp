@@ -18,7 +18,7 @@ struct OwnMapping {
   std::atomic<size_t> bytes;
 };
 
-// The list of all that is mapped here, newest chunk first. It takes no lock, for the hooks' sake.
+// A list of hipcheck's mappings, newest chunk first. Lock-free, because the hooks reach it.
 struct Chunk {
   Chunk* older;
   std::atomic<size_t> used;
@@ -46,7 +46,7 @@ OwnMapping* take_entry() {
     auto* fresh = static_cast<Chunk*>(map_raw(sizeof(Chunk)));
     if (!fresh) return nullptr;
     fresh->older = chunk;
-    // The loser of a race leaves a few pages behind.
+    // A thread that loses this race leaks its chunk.
     newest_chunk.compare_exchange_strong(chunk, fresh);
   }
 }

@@ -1,4 +1,4 @@
-// hipcheck's own mappings, apart from the program's heap, which the bugs under test corrupt.
+// Memory for hipcheck itself, kept apart from the program's heap, which a bug may corrupt.
 #pragma once
 #include <cstddef>
 #include <cstdint>
@@ -13,15 +13,15 @@ constexpr uint64_t round_up(uint64_t value, uint64_t unit) {
   return (value + unit - 1) / unit * unit;
 }
 
-// Zeroed pages that are never given back, or null. Touches neither errno nor the mmap hook.
+// Returns zeroed pages that are never unmapped, or null. Keeps errno and bypasses the mmap hook.
 void* try_map_pages(size_t bytes) noexcept;
 // The same, but throws std::bad_alloc.
 void* map_pages(size_t bytes);
 
-// For memory that fills from one end and is then read at random. Does nothing unless it is large.
+// For memory that is filled sequentially and read at random. Does nothing for small ranges.
 void prefer_huge_pages(void* pages, size_t bytes) noexcept;
 
-// So that the search for references to leaked memory can skip hipcheck's own records.
+// Lets the leak scan skip hipcheck's own memory.
 void for_each_own_mapping(FunctionRef<void(uintptr_t base, size_t bytes)> visit);
 
 }  // namespace hipcheck

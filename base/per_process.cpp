@@ -15,7 +15,7 @@ void* create_per_process(std::atomic<void*>& slot, void* (*create)()) {
   auto* entry = new FilledSlot{&slot, filled_slots.load()};
   while (!filled_slots.compare_exchange_weak(entry->next, entry)) {
   }
-  // Of two threads that get here at once, one leaves an unused object behind.
+  // If two threads race here, the loser's object is leaked.
   void* instance = nullptr;
   void* created = create();
   return slot.compare_exchange_strong(instance, created) ? created : instance;

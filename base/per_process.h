@@ -6,8 +6,8 @@ namespace hipcheck {
 
 void* create_per_process(std::atomic<void*>& slot, void* (*create)());
 
-// In a forked child, which has one thread. The parent's objects may be locked or half changed, so
-// they are abandoned.
+// Call in a forked child. The parent's objects may be locked or half updated, so they are leaked
+// and created again on next use.
 void abandon_per_process_state();
 
 template <class T>

@@ -25,7 +25,7 @@ class SegmentedArray {
 
   uint64_t capacity() const { return capacity_.load(std::memory_order_acquire); }
 
-  // Makes room for `index` first.
+  // Like operator[], but grows the array to include `index`.
   T& at(uint32_t index) {
     if (index >= capacity()) [[unlikely]] {
       grow_to(index);
@@ -33,7 +33,7 @@ class SegmentedArray {
     return (*this)[index];
   }
 
-  // The thread that was growing the array does not exist in a forked child.
+  // Call in a forked child, where the thread that held the lock does not exist.
   void unlock_in_child() { growth_.unlock(); }
 
  private:
@@ -49,7 +49,8 @@ class SegmentedArray {
     }
   }
 
-  // The segment of 2^n elements holds the shifted indexes from 2^n on. This is where 0 would lie.
+  // Entry n is for the segment that holds shifted indexes [2^n, 2^(n+1)): its address minus 2^n
+  // elements, so that a shifted index can be added directly.
   std::array<std::atomic<uintptr_t>, 33> origins_{};
   std::atomic<uint64_t> capacity_{0};
   SpinLock growth_;

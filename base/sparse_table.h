@@ -8,12 +8,13 @@
 
 namespace hipcheck {
 
-// A huge array of zeroed cells whose pages are mapped on first use. It takes no lock and calls no
-// allocator, so the hooks may use it inside a signal handler or under another allocator's locks.
+// A huge array of zeroed cells: a three-level radix tree whose nodes are mapped on first use. It is
+// lock-free and calls no allocator, so hooks may use it in a signal handler or under malloc's
+// locks.
 template <class Cell, int kIndexBits, int kLeafBits>
 class SparseTable {
  public:
-  // Null if nothing near `index` was ever written.
+  // Null if the leaf for `index` has not been mapped.
   Cell* find(uint64_t index) const {
     if (index >> kIndexBits) return nullptr;
     const Branch* branch = root_[index >> kRootShift].load(std::memory_order_acquire);
@@ -52,7 +53,7 @@ class SparseTable {
     return (index >> kLeafBits) & ((uint64_t{1} << kBranchBits) - 1);
   }
 
-  // The loser of a race leaves untouched pages behind.
+  // A thread that loses the race leaks its pages, which are never touched.
   template <class T>
   static T* ensure(std::atomic<T*>& slot, int bits) {
     T* present = slot.load(std::memory_order_acquire);

@@ -6,7 +6,7 @@
 
 namespace hipcheck {
 
-// One byte, valid when zeroed, for sections of a few instructions.
+// For critical sections of a few instructions. One byte; zero means unlocked.
 class SpinLock {
  public:
   void lock() {

@@ -80,7 +80,7 @@ std::string printable(std::string_view text) {
   std::string shown;
   unsigned char previous = 0;
   for (const unsigned char byte : text) {
-    if (previous == 0xc2 && byte >= 0x80 && byte < 0xa0) {  // UTF-8 for the second control range
+    if (previous == 0xc2 && byte >= 0x80 && byte < 0xa0) {  // C1 controls in UTF-8
       shown.pop_back();
       shown += fmt::format("\\xc2\\x{:02x}", byte);
     } else if (byte < ' ' || byte == 0x7f) {

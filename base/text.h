@@ -1,4 +1,4 @@
-// Reading text that people wrote, and showing text that programs supplied.
+// String helpers for parsing the user's input and printing untrusted text.
 #pragma once
 #include <cstdint>
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace hipcheck {
 
-// Something the user gave is wrong. The message names the cause.
+// Bad input from the user. The message names the cause.
 struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -23,12 +23,12 @@ std::string_view base_name(std::string_view path);
 
 std::string replaced(std::string_view text, std::string_view part, std::string_view with);
 
-// Nothing unless all of `text` is the digits of a number that fits.
+// Returns nothing unless all of `text` is an unsigned number that fits in 64 bits.
 std::optional<uint64_t> whole_number(std::string_view text, int base = 10);
 
 // Equal but for letter case and the choice between '-' and '_'.
 bool same_name(std::string_view left, std::string_view right);
-// The candidate that takes the fewest edits to reach.
+// The candidate with the smallest edit distance from `name`.
 std::string_view nearest_name(std::string_view name, std::span<const std::string_view> candidates);
 
 // Control characters become \xNN, so that the text cannot drive a terminal or start a line.

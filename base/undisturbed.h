@@ -5,7 +5,7 @@
 
 namespace hipcheck {
 
-// Around hipcheck's own system calls: keeps the program's errno, and adds no cancellation point.
+// A scope guard for hipcheck's own system calls: restores errno and disables thread cancellation.
 class Undisturbed {
  public:
   Undisturbed() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_); }

@@ -1,4 +1,4 @@
-// Numbers and addresses as findings spell them.
+// Formats numbers and addresses for findings.
 #pragma once
 #include <cstdint>
 #include <string>
@@ -11,7 +11,7 @@ std::string counted(uint64_t number, std::string_view noun);  // 1 row, 45 rows
 std::string bytes_text(uint64_t bytes);                       // 1 byte, 1,536 bytes
 std::string hex(uint64_t address);                            // 0x7f00c0de
 
-// As it is spoken: "an 8-byte block", "a 12-byte block", "an array".
+// Chooses "a" or "an" by sound: "an 8-byte block", "a 12-byte block", "an array".
 std::string with_article(std::string_view text);
 
 }  // namespace hipcheck

@@ -1,5 +1,4 @@
-// ELF files, the host's and the GPU's, read from bytes that may be damaged. All that would read
-// outside the bytes throws MalformedInput.
+// Reads host and GPU ELF files, which may be damaged. Any read out of bounds throws MalformedInput.
 #pragma once
 
 #include <elf.h>
@@ -27,8 +26,8 @@ class ElfImage {
   std::string_view contents(const Elf64_Phdr& segment) const;
   std::string build_id() const;
 
-  // Those of the full symbol table, or else of the dynamic one. `name` is where the symbol's name
-  // lies, for text_at.
+  // Calls `visit(symbol, name_offset)` for each symbol of .symtab, or else of .dynsym. Pass the
+  // offset to text_at to get the name.
   template <class Visit>
   void for_each_symbol(const Visit& visit) const {
     auto table = section(".symtab");
@@ -56,11 +55,11 @@ struct ElfNote {
   std::string_view contents;
 };
 
-// Those of one segment or section.
+// `notes` is the contents of one note segment or section.
 void for_each_note(std::string_view notes, uint64_t alignment,
                    FunctionRef<void(const ElfNote&)> visit);
 
-// In hexadecimal. Empty if it is not among these notes.
+// The build id in hexadecimal, or empty if `notes` has none.
 std::string build_id_in(std::string_view notes, uint64_t alignment);
 
 }  // namespace hipcheck

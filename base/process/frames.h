@@ -1,4 +1,4 @@
-// The calling thread's frames with their registers, from libgcc's unwinder. Slow.
+// Unwinds the calling thread with libgcc, which is slow but recovers registers.
 #pragma once
 #include <array>
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace hipcheck {
 
-// A function's state at the call that it is making.
+// A frame's registers at its call to the next frame.
 struct StackFrame : CallSite {
   std::array<uintptr_t, 6> callee_saved;
 };

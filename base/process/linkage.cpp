@@ -52,7 +52,7 @@ uint64_t Linkage::number(int64_t tag) const {
   return 0;
 }
 
-// The loader adds the bias only where the section is writable, and only once it gets to it.
+// The loader relocates a dynamic section only if it is writable, and may not have done so yet.
 template <class T>
 const T* Linkage::table(int64_t tag) const {
   const uintptr_t address = number(tag);
@@ -123,7 +123,7 @@ void Linkage::for_each_import(std::string_view prefix,
     return symbol.st_shndx == SHN_UNDEF &&
            std::string_view(strings_ + symbol.st_name).starts_with(prefix);
   };
-  // A module has far fewer imports than relocations, and most have no such import.
+  // Check the short list of imports first, so that most modules skip the long relocation tables.
   const size_t unhashed = gnu_hash_ ? GnuHashTable(gnu_hash_).first_hashed : 0;
   if (unhashed > 1 && std::ranges::none_of(std::span(symbols_, unhashed), is_wanted)) return;
 
@@ -142,7 +142,7 @@ void Linkage::for_each_import(std::string_view prefix,
   }
 }
 
-// Tracers and shims export hipMalloc too.
+// hipMalloc alone proves nothing: tracers and shims export it too.
 bool is_hip_runtime(const Module& module) {
   const Linkage linkage(module);
   return linkage.function("hipMalloc") &&
@@ -159,7 +159,7 @@ bool is_runtime_or_hipcheck(const Module& module) {
 std::optional<Module> runtime_linked_by(uintptr_t address) noexcept {
   std::optional<Module> runtime;
   try {
-    // Within the walk, so that nothing is unloaded meanwhile.
+    // Search inside the callback, where no library can be unloaded.
     find_module([&](const Module& module) {
       if (module.contains(address)) runtime = first_runtime_below(module);
       return module.contains(address);

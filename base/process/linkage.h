@@ -9,9 +9,9 @@ class Linkage {
  public:
   explicit Linkage(const Module& module);
 
-  // Whether a dependency on `name` means this module.
+  // Whether a DT_NEEDED entry of `name` refers to this module.
   bool is_named(std::string_view name) const;
-  // Whether its file's name or its soname starts so. Python wheels rename the file.
+  // Tests both the file name and the soname, because Python wheels rename the file.
   bool name_starts_with(std::string_view prefix) const;
   void for_each_dependency(FunctionRef<void(std::string_view name)> visit) const;
 
@@ -22,9 +22,9 @@ class Linkage {
   struct Import {
     const char* name;
     bool is_weak;
-    void** slot;  // where the loader has put its address, or will at the first call
+    void** slot;  // the GOT entry or pointer that the loader fills in
   };
-  // Those whose names start with `prefix`.
+  // Visits the imports whose names start with `prefix`.
   void for_each_import(std::string_view prefix, FunctionRef<void(const Import&)> visit) const;
 
  private:
@@ -41,10 +41,11 @@ class Linkage {
   const uint32_t* gnu_hash_;
 };
 
-// Whether it is libamdhip64, under any name.
+// Whether the module is libamdhip64, under any file name.
 bool is_hip_runtime(const Module& module);
 
-// Whether it is the HIP runtime, a library below that, or hipcheck. All others are the program's.
+// Whether the module is the HIP runtime, one of the ROCm libraries under it, or hipcheck. Every
+// other module counts as the program's.
 bool is_runtime_or_hipcheck(const Module& module);
 
 // The runtime that the code at `address` links, directly or through other libraries.

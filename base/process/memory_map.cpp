@@ -59,13 +59,13 @@ bool for_each_mapping(FunctionRef<bool(const MemoryMapping&)> go_on) {
   }
 }
 
-// A seccomp filter may forbid process_vm_readv, or kill its caller. The file serves there, but it
-// needs a descriptor, and is closed to a process that has changed its user.
+// A seccomp filter may forbid process_vm_readv or kill its caller, so /proc's mem file is preferred
+// under one. That file needs a free descriptor, and cannot be opened after a change of user.
 size_t read_memory(uintptr_t address, void* into, size_t bytes, Protection protection) {
   const auto by_system_call = [&] {
     const iovec local{into, bytes};
     const iovec remote{reinterpret_cast<void*>(address), bytes};
-    // Raw, because sanitizers check the memory that the C library's reads.
+    // A raw system call, because sanitizers intercept the libc wrapper and check its buffers.
     return std::max(0L, syscall(SYS_process_vm_readv, gettid(), &local, 1L, &remote, 1L, 0L));
   };
   const bool is_filtered = prctl(PR_GET_SECCOMP) > 0;

@@ -1,4 +1,4 @@
-// What the kernel says of this process's memory. Each of these makes system calls.
+// This process's memory map, and reads of its memory that cannot fault. All make system calls.
 #pragma once
 #include <cstdint>
 #include <optional>
@@ -39,10 +39,10 @@ size_t read_memory(uintptr_t address, void* into, size_t bytes,
                    Protection protection = Protection::kRespected);
 std::optional<uint64_t> read_word(uintptr_t address);
 
-// False where the system allows no way to do that.
+// Whether read_memory works here. A sandbox may forbid both of its methods.
 bool can_read_memory();
 
-// Whether `address` is in one of hipcheck's mappings, which the program alone would not have.
+// Whether `address` is in memory that hipcheck mapped for itself.
 bool is_own_memory(uintptr_t address);
 
 }  // namespace hipcheck

@@ -13,12 +13,13 @@ extern "C" void* __tls_get_addr(const size_t* number_and_offset);
 namespace hipcheck {
 namespace {
 
-// Walks share it, and fork takes it alone.
+// Held shared by each walk, and exclusively across fork.
 constinit pthread_rwlock_t walk_lock = PTHREAD_RWLOCK_INITIALIZER;
 
-// The one walk of the loader's list.
+// hipcheck's only call of dl_iterate_phdr.
 void walk(FunctionRef<bool(const dl_phdr_info&)> stop) {
-  // The thread that is forking has the lock already, and may run other libraries' fork handlers.
+  // Locking fails in the forking thread, which already holds the lock and may get here from another
+  // library's fork handler.
   struct Hold {
     const bool is_taken = pthread_rwlock_rdlock(&walk_lock) == 0;
     ~Hold() {

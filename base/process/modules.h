@@ -1,5 +1,6 @@
-// The executable and the libraries that are loaded. They are read in place: asking the loader would
-// need a handle, and dlopen runs constructors that have not run yet, or whose destructors have.
+// The loaded executable and libraries, read directly from memory. Asking the loader would need a
+// handle from dlopen, which can run a library's constructors too early, or again after its
+// destructors.
 #pragma once
 
 #include <link.h>
@@ -14,12 +15,12 @@
 
 namespace hipcheck {
 
-// Its range is of whole pages. Valid while it stays loaded.
+// The address range covers whole pages. A Module is valid only while it stays loaded.
 class Module : public AddressRange {
  public:
   explicit Module(const dl_phdr_info& info);
 
-  // Empty for the executable, and perhaps relative to a folder that the program has left.
+  // Empty for the executable. May be relative to an earlier working directory.
   const char* loader_name() const { return loader_name_; }
   bool is_executable() const { return *loader_name_ == '\0'; }
   bool is_hipcheck() const;
@@ -32,15 +33,15 @@ class Module : public AddressRange {
   AddressRange range_of(const Elf64_Phdr& segment) const {
     return {bias_ + segment.p_vaddr, segment.p_memsz};
   }
-  // Empty if it has none of this type.
+  // The first segment of this type, or an empty range.
   AddressRange segment(uint32_t type) const;
 
-  // The calling thread's variables, which this allocates if need be.
+  // The calling thread's TLS block for this module, allocated if need be.
   AddressRange thread_locals() const;
-  // Those of the thread that found the module; empty if it had none yet.
+  // The TLS block of the thread that created this object; empty if it was not yet allocated.
   AddressRange existing_thread_locals() const;
 
-  // Reads neither module, so one of them may be gone.
+  // Dereferences nothing, so either module may have been unloaded.
   bool operator==(const Module& other) const {
     return loader_name_ == other.loader_name_ && base == other.base && size == other.size;
   }
@@ -53,7 +54,7 @@ class Module : public AddressRange {
   const void* tls_data_;
 };
 
-// The first, in the order of loading. No library can be unloaded while `matches` runs.
+// The first match in load order. No library can be unloaded while `matches` runs.
 std::optional<Module> find_module(FunctionRef<bool(const Module&)> matches);
 void for_each_module(FunctionRef<void(const Module&)> visit);
 std::optional<Module> module_at(uintptr_t address);
@@ -65,7 +66,7 @@ struct LoaderCounts {
 };
 LoaderCounts loader_counts();
 
-// Around fork: glibc does not release the lock on its list of modules in a child.
+// Call around fork, or the child could inherit glibc's dl_iterate_phdr lock while it is held.
 void pause_module_walks();
 void resume_module_walks(bool in_child);
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kThreadIdBits = 22;
 
-// For each thread id, the generation in which it was the runtime's.
+// By thread id: equals `generation` for a runtime thread. Incrementing that clears every mark.
 constinit SparseTable<std::atomic<uint32_t>, kThreadIdBits, 12> runtime_threads;
 constinit std::atomic<uint32_t> generation{1};
 constinit uintptr_t first_thread_pointer = 0;

@@ -1,3 +1,4 @@
+// Thread stacks and thread pointers, and which threads are the program's or the HIP runtime's.
 #pragma once
 #include <sys/types.h>
 
@@ -8,7 +9,7 @@
 
 namespace hipcheck {
 
-// Empty if unknown. Only a thread's first call makes system calls.
+// The calling thread's stack, or empty if unknown. Only its first call makes system calls.
 AddressRange this_thread_stack();
 
 // Static thread-local variables lie just below this address, and pthread keys just above.
@@ -19,7 +20,7 @@ inline uintptr_t this_thread_pointer() {
 }
 uintptr_t main_thread_pointer();
 
-// For as long as it lives, this thread is known as one that the HIP runtime started.
+// While this object lives, the calling thread counts as started by the HIP runtime.
 class RuntimeThreadMark {
  public:
   RuntimeThreadMark();
@@ -28,10 +29,10 @@ class RuntimeThreadMark {
   ~RuntimeThreadMark();
 };
 
-// The program's threads, without the caller and the runtime's.
+// The program's threads, excluding the calling thread and the runtime's threads.
 std::vector<pid_t> other_program_threads();
 
-// A forked child has none of its parent's other threads.
+// Call in a forked child, which has none of its parent's other threads.
 void forget_runtime_threads();
 
 }  // namespace hipcheck
