@@ -29,7 +29,8 @@ void pass_on(const signalfd_siginfo& signal, pid_t child, const SignalWitness& w
   if (!witness.also_got(signal) || getpgid(child) != getpgrp()) {
     kill(child, number);
   } else if (number < SIGRTMIN) {
-    // timeout(1) signals its child and then its group, which a program takes for one signal.
+    // timeout(1) signals its child and then the group. Drop our second copy, since a program run
+    // directly would see the two merged.
     const sigset_t only = signal_set({number});
     const timespec at_once{};
     sigtimedwait(&only, nullptr, &at_once);
@@ -57,24 +58,24 @@ ChildResult run_child(const std::vector<std::string>& command, Inbox& inbox) {
   for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
 
-  // The signals of job control must stop the launcher too.
+  // Job-control signals stay unblocked, because they must stop the launcher too.
   const sigset_t signals = all_signals_but({SIGTSTP, SIGTTIN, SIGTTOU});
   sigset_t original_mask;
   sigprocmask(SIG_BLOCK, &signals, &original_mask);
-  const auto original_action = std::signal(SIGCHLD, SIG_DFL);  // if ignored, no status is kept
+  const auto original_action = std::signal(SIGCHLD, SIG_DFL);  // SIG_IGN loses the status
   const Descriptor received(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
   int failure[2];
   const pid_t child = received && pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) throw InputError(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // the one signal that cannot be passed on
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // SIGKILL cannot be forwarded
     std::signal(SIGCHLD, original_action);
     sigprocmask(SIG_SETMASK, &original_mask, nullptr);
     execvp(arguments[0], arguments.data());
     _exit(write(failure[1], &errno, sizeof(errno)) > 0 ? kNotFound : kCannotRun);
   }
   close(failure[1]);
-  // Not before the child, or a signal between the two would count as having reached it.
+  // Start the witness after the child, so that any group signal it sees reached the child too.
   const SignalWitness witness(command);
   int error = 0;
   const bool started = read(failure[0], &error, sizeof(error)) <= 0;

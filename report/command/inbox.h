@@ -1,4 +1,4 @@
-// The launcher's end of the notices in report/live/launchers.h.
+// Receives the notices that checked processes send to the launcher (report/live/launchers.h).
 #pragma once
 
 #include <set>
@@ -21,17 +21,17 @@ class Inbox {
   const LauncherAddress& address() const { return address_; }
   int fd() const { return socket_.fd(); }
 
-  // Handles the notices that are waiting, and returns.
+  // Handles the waiting notices without blocking.
   void serve();
-  // The same, after which processes that are still running are no longer heard.
+  // Handles the waiting notices and accepts no more.
   void close();
 
   size_t runs() const { return runs_; }
-  // One line for each distinct error that no baseline knows.
+  // One line for each distinct error that is in no baseline.
   const std::vector<std::string>& new_errors() const { return new_errors_; }
 
  private:
-  // Tells errors apart as a report merges them.
+  // A set of errors, deduplicated by the same identities that a merged report uses.
   class DistinctErrors {
    public:
     bool contains(const Notice& error) const;
@@ -45,7 +45,7 @@ class Inbox {
 
   Descriptor socket_;
   LauncherAddress address_;
-  std::multiset<std::string> unused_fingerprints_;  // each stands for one finding
+  std::multiset<std::string> unused_fingerprints_;  // each matches one finding only
   DistinctErrors known_;
   DistinctErrors new_;
   std::vector<std::string> new_errors_;

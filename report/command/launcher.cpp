@@ -61,14 +61,14 @@ void preload_library(const TemporaryFolder& folder) {
   }
   for (const char* others = std::getenv("LD_PRELOAD");
        const std::string_view other : split(others ? others : "", ':')) {
-    // A second copy, from another folder, would check every call again.
+    // Drop any other copy of hipcheck, which would check every call a second time.
     if (other.find(' ') != other.npos || base_name(other) != kLibraryName)
       library.append(":").append(other);
   }
   setenv("LD_PRELOAD", library.c_str(), 1);
 }
 
-// Returns this launcher's number, counted from the outermost.
+// Adds this launcher to the environment's list. Returns its number; the outermost is 1.
 uint8_t join_launchers(const LauncherAddress& own) {
   const char* outer = std::getenv(kLaunchersVariable);
   const std::string lines = (outer ? outer : "") + own.line();

@@ -36,7 +36,7 @@ class Arguments : public CLI::App {
     get_formatter()->column_width(4);
   }
 
-  // Makes a flag of a row in the table of options.
+  // Adds a command-line flag for one row of the option table.
   void add_table_option(const OptionInfo& option, Options& options) {
     const bool is_flag = option.values.type == AcceptedValues::Type::kFlag;
     const std::string name = "--" + replaced(option.name, "_", "-");
@@ -94,7 +94,7 @@ class Arguments : public CLI::App {
   }
 
  private:
-  std::list<std::string> values_;  // that text options refer to
+  std::list<std::string> values_;  // owns the strings that text options point to
 };
 
 int report_command(std::span<char*> words) {
@@ -156,7 +156,7 @@ int rules_command(std::span<char*> words) {
   return 0;
 }
 
-// CTest passes these to what it takes for NVIDIA's compute-sanitizer.
+// CTest treats hipcheck as NVIDIA's compute-sanitizer, and passes it these flags.
 void add_ctest_options(Arguments& arguments, LaunchRequest& request) {
   arguments
       .add_option("--log-file", request.ctest_log,

@@ -14,7 +14,7 @@
 namespace hipcheck {
 namespace {
 
-// Drawn only on a terminal, and only for enough logs to be seen.
+// Drawn only on a terminal, and only when there are many logs.
 class ProgressBar {
  public:
   explicit ProgressBar(size_t total)

@@ -16,8 +16,8 @@
 namespace hipcheck {
 namespace {
 
-// pkill and killall choose by name. The witness should be chosen just when the program is, so it
-// drops the launcher's name and arguments from its own.
+// pkill and killall match by name. The witness should match only when the program does, so it
+// erases the launcher's name and options from its command line.
 void take_the_name_of(const std::vector<std::string>& command) {
   constexpr size_t kLongestCommandLine = size_t{1} << 30;
   prctl(PR_SET_NAME, "signal-witness");
@@ -26,7 +26,7 @@ void take_the_name_of(const std::vector<std::string>& command) {
     for (const std::string& word : command) own_bytes -= std::min(own_bytes, word.size() + 1);
     std::memset(program_invocation_name, ' ', own_bytes);
   } catch (const std::runtime_error&) {
-    return;  // without /proc nothing chooses by name
+    return;  // without /proc, pkill cannot match names either
   }
 }
 
@@ -59,7 +59,7 @@ SignalWitness::SignalWitness(const std::vector<std::string>& command) {
   }
   close(ends[1]);
   link_ = ends[0];
-  constexpr timeval kPatience{.tv_sec = 1};  // it may have been stopped
+  constexpr timeval kPatience{.tv_sec = 1};  // the witness may be stopped
   setsockopt(link_, SOL_SOCKET, SO_RCVTIMEO, &kPatience, sizeof kPatience);
 }
 
@@ -70,7 +70,7 @@ SignalWitness::~SignalWitness() {
 
 bool SignalWitness::also_got(const signalfd_siginfo& signal) const {
   bool answer = false;
-  while (recv(link_, &answer, sizeof answer, MSG_DONTWAIT) > 0) answer = false;  // came too late
+  while (recv(link_, &answer, sizeof answer, MSG_DONTWAIT) > 0) answer = false;  // stale answers
   if (send(link_, &signal, sizeof signal, MSG_NOSIGNAL) > 0) {
     TEMP_FAILURE_RETRY(recv(link_, &answer, sizeof answer, 0));
   }

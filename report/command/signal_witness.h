@@ -1,6 +1,6 @@
-// A signal that is sent to a whole process group or job reaches the program by itself, and must not
-// be passed on as well. Nothing in a signal says how it was addressed, so the launcher keeps an
-// idle process in its group, and asks whether that got the signal too.
+// A signal sent to a whole process group or job reaches the program directly, so the launcher must
+// not forward it too. siginfo does not say how a signal was addressed, so the launcher keeps an
+// idle process, the witness, in its group and asks whether it received the same signal.
 #pragma once
 
 #include <sys/signalfd.h>
@@ -19,7 +19,7 @@ class SignalWitness {
   SignalWitness& operator=(const SignalWitness&) = delete;
   ~SignalWitness();
 
-  // Takes some 20 ms to say no.
+  // Blocks for about 20 ms when the answer is no.
   bool also_got(const signalfd_siginfo& signal) const;
 
  private:

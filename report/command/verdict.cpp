@@ -13,7 +13,7 @@
 namespace hipcheck {
 namespace {
 
-// Returns how many were read whole. The job may have done anything to them.
+// Returns how many logs were complete. The job may have damaged or deleted any of them.
 size_t add_readable_logs(ReportBuilder& builder, const std::string& folder) {
   std::error_code ignored;
   const std::set<std::filesystem::path> paths(std::filesystem::directory_iterator(folder, ignored),
@@ -31,7 +31,7 @@ size_t add_readable_logs(ReportBuilder& builder, const std::string& folder) {
   return whole;
 }
 
-// The processes have printed these in full, but a script may have sent that elsewhere.
+// One line per error. The processes printed them in full, but their stderr may be redirected.
 std::string in_brief(std::span<const std::string> errors, uint32_t limit) {
   std::string text;
   for (const std::string& error :

@@ -1,4 +1,4 @@
-// Blocks in words, the same during a run and from its log.
+// Describes blocks in words, for both live findings and reports from a log.
 #pragma once
 #include <string>
 #include <string_view>

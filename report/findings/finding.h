@@ -14,18 +14,18 @@ struct FindingKey {
   Severity severity;
   ApiId api;
   StackId stack;
-  StackId origin = 0;  // tells apart the nodes of one graph launch, or the other side of a race
+  StackId origin = 0;  // a second stack in the key: a graph node's, or a race's other side
 
   bool operator==(const FindingKey&) const = default;
 };
 
-// One line of the arithmetic, such as "needs" or "dst" and its text.
+// A labelled line under the message, such as "needs" or "dst".
 struct Detail {
   std::string label;
   std::string text;
 };
 
-// Another place involved. Shown as "<role> by <api> at", with `subject` first if there is one.
+// Another stack involved in the finding. Shown as "[<subject>] <role> by <api> at".
 struct Related {
   std::string role;  // allocated, freed, registered, launched, ...
   ApiId api = 0;

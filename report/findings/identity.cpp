@@ -62,7 +62,7 @@ std::string fingerprint(const ResolvedFinding& finding) {
       finding.stack.empty() && !finding.related.empty() ? finding.related[0].stack : finding.stack;
   for (const Frame* frame : std::span(stack).first(std::min(stack.size(), kNamedFrames))) {
     const std::string_view module = base_name(frame->module);
-    if (module.starts_with("libc.so")) break;  // its names depend on what is installed
+    if (module.starts_with("libc.so")) break;  // libc's names depend on installed debug info
     text.append(" ").append(frame->function.empty() ? module : frame->function);
   }
   // Not std::hash, which may change with the compiler.

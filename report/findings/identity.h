@@ -1,4 +1,4 @@
-// When two findings are the same one.
+// Keys for deduplicating findings, from the strictest to the loosest.
 #pragma once
 
 #include <string>
@@ -13,7 +13,8 @@ std::string code_identity(const EventRecord& event, const LogView& log);
 // Equal for stacks that differ only in machine code, as when a compiler has unrolled a loop.
 uint64_t source_hash(const Stack& stack);
 
-// The same for findings. Empty for a leak, whose message gives totals that would no longer hold.
+// Equal for findings with the same message and source lines. Empty for a leak, because merging
+// would falsify the totals in its message.
 std::string source_identity(const ResolvedFinding& finding);
 
 // Equal from one version of a program to the next: it depends on the rule, the call and the names

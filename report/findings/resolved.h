@@ -1,4 +1,4 @@
-// Findings and summaries with every id looked up: what the renderers take.
+// Findings and summaries with their ids resolved to text and frames, ready for rendering.
 #pragma once
 #include <map>
 #include <string>
@@ -42,7 +42,7 @@ struct ResolvedFinding {
 
 ResolvedFinding resolve(const EventRecord& event, const LogView& log, Symboliser& symboliser);
 
-// A damaged log may hold any value.
+// Clamps the severity, because a damaged log may hold any value.
 Severity severity_of(const EventRecord& event);
 
 // Counts distinct findings.
@@ -56,7 +56,7 @@ struct Summary {
   std::map<std::string, uint64_t> remarks;
   std::map<std::string, uint64_t> suppression_hits;
 
-  // All of a log but its findings.
+  // Adds everything from a log except its findings.
   void add_run(const LogView& log);
   void add_finding(Severity severity, std::string_view suppressed_by);
 };

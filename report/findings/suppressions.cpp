@@ -56,7 +56,7 @@ bool matches_stack(std::string_view pattern, const Stack& stack) {
   });
 }
 
-// Whatever a line of the file could not hold becomes '*'.
+// Replaces characters that a suppression line cannot contain with '*'.
 std::string as_pattern(std::string_view text) {
   std::string pattern(text);
   std::ranges::replace_if(
@@ -144,7 +144,7 @@ std::string suppression_for(const ResolvedFinding& finding) {
       finding.stack.empty() && !finding.related.empty() ? finding.related[0].stack : finding.stack;
   std::string pattern = "*";
   if (!stack.empty() && stack[0]->function == "main" && stack[0]->line > 0) {
-    // Every stack has main in it.
+    // A pattern of "main" would match almost every stack, so name the line instead.
     pattern = fmt::format("{}:{}$", as_pattern(base_name(stack[0]->file)), stack[0]->line);
   } else if (!stack.empty() && !stack[0]->function.empty()) {
     pattern = fmt::format("^{}$", as_pattern(stack[0]->function));

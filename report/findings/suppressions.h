@@ -1,4 +1,4 @@
-// Files of rule-or-kind:pattern lines, as LeakSanitizer's.
+// Suppression files: rule-or-kind:pattern lines, in the style of LeakSanitizer's.
 #pragma once
 #include <string>
 #include <string_view>
@@ -21,14 +21,14 @@ using Suppressions = std::vector<Suppression>;
 Suppressions parse_suppressions(std::string_view text, std::string_view file_name);
 Suppressions read_suppressions(const std::string& path);
 
-// Absolute. As in the sanitizers, a relative path is also tried beside the program.
+// Returns an absolute path. As in the sanitizers, a relative one is also tried beside the program.
 std::string suppressions_path(std::string_view path, std::string_view program);
 
-// A pattern matches any part of a text. '*' is anything, and '^' and '$' tie it to the ends.
+// Substring match. '*' is a wildcard, and '^' and '$' anchor the pattern.
 bool matches_pattern(std::string_view pattern, std::string_view text);
 
-// The first that matches the HIP call, or a function, file, file:line or module in any of the
-// stacks.
+// The first suppression that matches the HIP call, or a function, file, file:line or module in any
+// of the finding's stacks. Null if none does.
 const Suppression* find_suppression(const Suppressions& suppressions,
                                     const ResolvedFinding& finding);
 

@@ -11,7 +11,7 @@
 namespace hipcheck {
 namespace {
 
-// Longer names do not push every location in their stack to the right.
+// Longer names are left out of the alignment, so that they do not widen the whole stack.
 constexpr size_t kWidestAlignedName = 60;
 constexpr size_t kNarrowestLabel = 5;
 

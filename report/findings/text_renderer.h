@@ -9,7 +9,7 @@
 
 namespace hipcheck {
 
-// Shortens source paths: after `prefix` if there is one, else relative to the current folder.
+// Cuts source paths after `prefix`, or without a prefix makes them relative to the current folder.
 class PathShortener {
  public:
   explicit PathShortener(std::string_view prefix);
@@ -43,8 +43,8 @@ struct TextRenderer {
   std::string finding(const ResolvedFinding& finding) const {
     return headline(finding) + body(finding);
   }
-  // The innermost frame in the project's own sources, or failing that the best there is. May be
-  // null.
+  // The innermost frame in the project's sources; else the innermost with a line; else the
+  // innermost. Null for an empty stack.
   const Frame* main_frame(const Stack& stack) const;
   const Frame* main_frame(const ResolvedFinding& finding) const;
   // "src/image.cpp:88: copy-past-end: writes 4 bytes past the end of dst"

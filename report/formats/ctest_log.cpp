@@ -1,5 +1,6 @@
-// CTest has no plug-in type, so this is written for its CudaSanitizer parser. After the prefix, a
-// line that starts with a capital and a small letter is a defect, and all of it is the category.
+// CTest has no plug-in interface for checkers, so this targets its CudaSanitizer parser. After the
+// prefix, a line that starts with an upper- then a lower-case letter is a defect, and the whole
+// line is its category.
 #include <fmt/core.h>
 
 #include "base/text.h"

@@ -21,8 +21,8 @@ constexpr size_t kMostCalls = 8;
 
 bool is_page(uint64_t address) { return address % kPageSize == 0; }
 
-// 0 if they meet. The driver reports only the page of a fault, so the start of a page stands for
-// all of it.
+// 0 if the block contains the address. The driver reports only the page of a fault, so a
+// page-aligned address stands for its whole page.
 uint64_t distance_from(const BlockRecord& block, uint64_t address) {
   const uint64_t bytes = is_page(address) ? kPageSize : 1;
   if (block.contains(address) || block.base - address < bytes) return 0;
@@ -30,7 +30,7 @@ uint64_t distance_from(const BlockRecord& block, uint64_t address) {
                               : block.base - address - bytes + 1;
 }
 
-// Those at the address, the latest first; or else the nearest on each side.
+// The blocks at the address, latest first; or else the nearest block on each side.
 std::vector<const BlockRecord*> blocks_around(uint64_t address, const LogView& log) {
   const auto rank = [&](const BlockRecord* block) {
     return std::tuple(distance_from(*block, address), !block->contains(address), !block->is_live(),

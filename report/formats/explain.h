@@ -1,4 +1,4 @@
-// What lay at an address.
+// `hipcheck explain`: says which allocation was at an address.
 #pragma once
 #include <span>
 #include <string>
@@ -14,7 +14,7 @@ uint64_t parse_address(std::string_view text);
 std::string explain_address(uint64_t address, const LogView& log, Symboliser& symboliser,
                             const TextRenderer& renderer);
 
-// Addresses belong to a process, so this explains it in those whose allocations come nearest.
+// Each process has its own address space, so this picks the logs whose allocations come nearest.
 std::string explain_address(uint64_t address, std::span<const std::string> logs,
                             Symboliser& symboliser, const TextRenderer& renderer);
 

@@ -1,4 +1,4 @@
-// One page that needs no other file. Its script draws the data, and only ever as text.
+// A self-contained HTML report. Its script inserts the data only as text, never as markup.
 #include "base/text.h"
 #include "report/formats/json.h"
 
@@ -14,7 +14,7 @@ constexpr std::string_view kPlaceOfData = "REPORT_DATA";
 }  // namespace
 
 std::string as_html(const Report& report, const Presentation& presentation) {
-  // Nothing else can end a script element, or start a comment in one.
+  // Escaping '<' is enough: nothing else can end a script element or start a comment in it.
   return replaced(kPage, kPlaceOfData, replaced(page_data(report, presentation), "<", "\\u003c"));
 }
 

@@ -65,7 +65,7 @@ struct ReportWriter {
                  {"fingerprint", fingerprint(finding)},
                  {"ranks", finding.ranks}};
     if (!finding.suppressed_by.empty()) json["suppressed_by"] = finding.suppressed_by;
-    // Growing an ordered object copies its values, so room is made while they are small.
+    // Growing an ordered_json object copies its values, so add the keys before the large values.
     json["details"] = json["stack"] = json["related"] = nullptr;
     json["details"] = json_array(finding.details, [](const Detail& detail) {
       return Json{{"label", detail.label}, {"text", detail.text}};
@@ -128,7 +128,7 @@ struct ReportWriter {
     return json;
   }
 
-  // Leaves the object open, for more members.
+  // Omits the closing brace, so that the caller can add members.
   std::string members(const Report& report) const {
     const auto one_finding = [&](const ResolvedFinding& each) { return finding(each); };
     std::string text = "{\"version\":" + json_text(kJsonVersion);

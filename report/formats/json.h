@@ -1,4 +1,4 @@
-// What other formats take from the JSON one.
+// Parts of the JSON format that the HTML and JUnit formats reuse.
 #pragma once
 #include <string>
 

@@ -1,4 +1,4 @@
-// For the formats that are JSON.
+// Helpers for writing JSON, shared by the JSON and SARIF formats.
 #pragma once
 #include <nlohmann/json.hpp>
 #include <string>
@@ -19,8 +19,8 @@ Json json_array(const Items& items, const Convert& convert) {
   return array;
 }
 
-// An array as text, an item to a line. Only one item at a time is a tree, which takes ten times
-// the room of its text.
+// Appends a JSON array, one item per line. Items are converted one at a time, because a Json tree
+// takes ten times the memory of its text.
 template <class Items, class Convert>
 void append_json_lines(std::string& text, const Items& items, const Convert& convert) {
   const char* separator = "\n";

@@ -42,7 +42,7 @@ std::string outcome(bool passed, std::string_view element, std::string_view type
 std::string as_junit(const Report& report, const Presentation& presentation) {
   std::string cases;
   size_t count = 1;
-  std::map<std::string, unsigned> times_named;  // GitLab shows one of the cases that share a name
+  std::map<std::string, unsigned> times_named;  // GitLab shows only one case per name
   for (const ResolvedFinding& finding : report.findings) {
     if (!presentation.shows(finding)) continue;
     ++count;

@@ -71,7 +71,7 @@ class ResultWriter {
     const Frame* frame = presentation_.text.main_frame(finding);
     steps.emplace_back()["location"] = location(frame, literal(finding.message));
 
-    // Equal fingerprints would be taken for one result.
+    // GitHub merges results with equal fingerprints, so each gets an occurrence number.
     const std::string print = fingerprint(finding);
     Json json = {{"ruleId", finding.rule}, {"level", severity_name(finding.severity)}};
     json["message"] = message(text);
@@ -96,7 +96,7 @@ class ResultWriter {
     return text;
   }
 
-  // A result without a file and a region is not shown, so the module stands in for a file.
+  // GitHub hides a result with no file and region, so the module stands in for a missing file.
   Json location(const Frame* frame, const std::string& title = "") const {
     const bool has_line = frame && frame->line > 0;
     const std::string_view path = has_line ? presentation_.text.shorten(frame->file)

@@ -11,7 +11,7 @@
 namespace hipcheck {
 namespace {
 
-// JSON and HTML have more.
+// Limits for the text format only; JSON and HTML show more.
 constexpr size_t kThreadsShown = 8;
 constexpr size_t kCallsShown = 8;
 constexpr size_t kSitesShown = 10;

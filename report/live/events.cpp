@@ -10,13 +10,13 @@ namespace {
 constexpr uint32_t kMaxEvents = shape_of(Table::kEvents).start_of(12);  // 16 MiB
 
 constinit LogTable<EventRecord, Table::kEvents> events;
-// Apart from the log, since the numbers of rules mean nothing to another build.
+// Keys stay out of the log, because Rule values differ between builds.
 struct Published {
   EventKey key;
   EventRecord* event;
 };
 constinit SegmentedArray<Published> published;
-constinit IdIndex event_index;  // of positions, counted from 1
+constinit IdIndex event_index;  // positions in `published`, from 1
 constinit uint32_t event_count = 0;
 
 uint64_t hash_of(const EventKey& key) { return mix_hash(mix_hash(0, key.what), key.where); }
@@ -87,7 +87,7 @@ EventRecord* add_text_event(EventType type, TextId message) {
   return event;
 }
 
-// At most once for each event added, so their count serves as the position.
+// Called at most once for each added event, so event_count is a unique position.
 void publish_event(const EventKey& key, EventRecord& event) {
   published.at(event_count) = {key, &event};
   event_index.insert(hash_of(key), event_count);

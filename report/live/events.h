@@ -8,7 +8,7 @@
 
 namespace hipcheck {
 
-// What makes two events the same.
+// Events with equal keys are stored once and counted.
 struct EventKey {
   explicit EventKey(const FindingKey& key);
   EventKey(EventType type, TextId message);
@@ -18,16 +18,17 @@ struct EventKey {
   uint64_t where;
 };
 
-// Takes no lock. Null until publish_event.
+// Lock-free. Returns null until publish_event has been called for the key.
 EventRecord* find_event(const EventKey& key);
 
 void count_event(EventRecord& event);
 
-// The rest are for use in while_reporting. Those that add return null once the table is full.
+// Call the functions below only inside while_reporting. add_* return null once the table is full.
 EventRecord* add_finding_event(const Finding& finding, Severity severity);
 EventRecord* add_text_event(EventType type, TextId message);
 void publish_event(const EventKey& key, EventRecord& event);
-// The log grows by opening its file, which a program that has run out of descriptors cannot.
+// Maps the first segment early. Growing the log opens its file, which fails once the program has
+// run out of descriptors.
 void reserve_first_events();
 void forget_events_in_child();
 

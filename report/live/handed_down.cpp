@@ -16,7 +16,7 @@ constexpr std::string_view kFilePrefix = "@file@";
 // Linux allows one variable 128 KiB.
 constexpr size_t kLongestLines = size_t{96} << 10;
 
-// So that the value is one line, and can be quoted. The first pair is undone last.
+// These keep the value on one line and quotable. Unescaping applies them in reverse order.
 constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
     {"%", "%25"}, {"\n", "%0A"}, {"\"", "%22"}};
 

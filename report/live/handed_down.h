@@ -1,6 +1,6 @@
-// The first process of a job, launcher or not, settles the options that name files and hands them
-// down to its children. By the time that those run, the folder may be another, and the suppressions
-// may have moved or have been a pipe.
+// The first process of a job resolves the options that name files, and its children inherit the
+// result. A child may run in another folder, and the suppressions file may have moved or been a
+// pipe.
 #pragma once
 
 #include <string>
@@ -12,9 +12,9 @@ namespace hipcheck {
 
 class HandedDownOptions {
  public:
-  // Reads and checks the suppressions, unless a parent has. The option then holds their lines, or
-  // if those are too long for the environment their absolute path, or that of a copy in
-  // `spare_folder`. Throws InputError.
+  // Reads and validates the suppressions, unless a parent already has. The option then holds their
+  // text. If that is too long for the environment, it holds the absolute path of the file, or of a
+  // copy in `spare_folder` if one is given. Throws InputError.
   HandedDownOptions(const Options& given, std::string_view program,
                     std::string_view spare_folder = {});
   HandedDownOptions(const HandedDownOptions&) = delete;
@@ -28,7 +28,8 @@ class HandedDownOptions {
   std::string suppressions_;
 };
 
-// From such an option's value. A file that has gone hides nothing, which is said.
+// Parses the value that HandedDownOptions gave the option. If the file is gone, prints a diagnostic
+// and returns no suppressions.
 Suppressions handed_down_suppressions(std::string_view value);
 
 }  // namespace hipcheck

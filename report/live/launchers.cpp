@@ -21,7 +21,7 @@ bool send_notice(const LauncherAddress& launcher, Notice notice) {
   for (const int limit : {SO_SNDTIMEO, SO_RCVTIMEO}) {
     setsockopt(link.fd(), SOL_SOCKET, limit, &kPatience, sizeof kPatience);
   }
-  // Binding with no name has the kernel choose one, to which the answer can go.
+  // Autobind: the kernel chooses a name for this socket, so that the launcher can reply.
   bool answer = false;
   if (bind(link.fd(), generic, sizeof address.sun_family) == 0 &&
       connect(link.fd(), generic, sizeof address) == 0 &&

@@ -41,19 +41,19 @@ struct Notice {
 
   Type type;
   uint64_t secret;
-  // Errors that agree in either of these are one error. 0 agrees with nothing.
+  // Two errors are the same if either hash matches. A source_hash of 0 matches nothing.
   uint64_t code_hash;
   uint64_t source_hash;
   std::array<char, 24> fingerprint;
   std::array<char, 1024> brief;
 };
 
-// The rest is the process's side.
+// The functions below run in the checked process.
 
 void tell_launchers_of_run();
 
-// Asks the launchers' baselines about a new error, and returns the number of the one that knows it,
-// as EventRecord::known_to. If none does, or none answers, all are told of it and the result is 0.
+// Returns the number of the launcher whose baseline has this error (see EventRecord::known_to). If
+// none has it, or none answers, reports it to all of them as new and returns 0.
 uint8_t submit_error_to_launchers(const EventRecord& event, const ResolvedFinding& finding,
                                   std::string_view brief);
 

@@ -54,7 +54,7 @@ void link_into(const std::string& folder, const std::string& file, int32_t pid) 
   }
 }
 
-// If the user has no log, the outermost launcher keeps it, since that one lives longest.
+// Without log_path, the log goes in the folder of the outermost launcher, which lives longest.
 void share_with_launchers(std::string file, const ProcessIdentity& process) {
   for (const LauncherAddress& launcher : launchers()) {
     if (!file.empty()) {
@@ -63,7 +63,7 @@ void share_with_launchers(std::string file, const ProcessIdentity& process) {
       try {
         file = mirror_log_at(launcher.folder, process);
       } catch (const InputError&) {
-        continue;  // the launcher says that a log is missing
+        continue;  // the launcher will report the missing log
       }
     }
   }

@@ -36,7 +36,7 @@ void unlock_reporting() {
 void while_reporting(Symbols symbols, FunctionRef<void()> work) {
   if (depth > 0) return;
   const Undisturbed undisturbed;
-  // Not under the lock: a library's constructor may report while it holds the loader's.
+  // Load libdw before locking: a library's constructor may report while it holds the loader lock.
   if (symbols == Symbols::kNeeded) libdw();
   struct Hold {
     Hold() { lock_reporting(); }

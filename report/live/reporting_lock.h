@@ -12,14 +12,15 @@ class Symboliser;
 
 enum class Symbols : bool { kNotNeeded, kNeeded };
 
-// Does nothing in a signal handler that has interrupted such work. Keeps errno.
+// Runs `work` under the reporting lock, on the reporting stack. Keeps errno. If this thread is
+// already reporting, as when a signal handler interrupts it, `work` is skipped.
 void while_reporting(Symbols symbols, FunctionRef<void()> work);
 
-// Only for use in such work.
+// Call only inside while_reporting.
 Symboliser& live_symboliser();
 
-// Runs `inspect` as such work, with the debug information of the module that holds the call before
-// `return_address`, and that call's address in the module's file.
+// Runs `inspect` inside while_reporting. It gets the debug information of the module that contains
+// the call before `return_address`, and that call's address in the module's file.
 void with_debug_info(uintptr_t return_address, FunctionRef<void(DebugIndex&, uint64_t)> inspect);
 
 // Around fork.

@@ -39,7 +39,7 @@ constinit std::atomic<bool> failed{false};
 constinit bool forked = false;
 constinit Run* current_run = nullptr;
 
-// For use in while_reporting.
+// Call only inside while_reporting.
 Run& run() {
   if (!current_run) current_run = new Run;
   return *current_run;
@@ -73,12 +73,12 @@ void print_or_rescue(std::string_view text) {
     }
     write_all(Descriptor(file, O_WRONLY | O_APPEND | O_NOFOLLOW).fd(), text);
   } catch (const InputError&) {
-    return;  // the exit status is all that is left
+    return;  // only the exit status can report it now
   }
 }
 
-// The finding is in the log by now, in case reading the debug information ends the process.
-// Returns the event that counts it from now on.
+// Deduplicates, suppresses and prints an event. The event is logged first, in case symbolising
+// crashes. Returns the event that counts its repeats, which may be an earlier, equal one.
 EventRecord& judge_and_print(EventRecord& event) {
   uint64_t& printed = run().printed[static_cast<size_t>(event.severity)];
   const bool listed = is_listed(event.severity);
@@ -117,7 +117,7 @@ EventRecord& judge_and_print(EventRecord& event) {
   return event;
 }
 
-// Also for a leak that is seen again, because its count is of blocks.
+// The slow path: a new finding, or a repeated leak, whose blocks and bytes must be added up.
 [[gnu::noinline]] bool report_in_full(const FindingKey& key, FunctionRef<void(Finding&)> describe) {
   const Undisturbed undisturbed;
   const bool promoted = key.severity == Severity::kWarning && options().warnings_as_errors;

@@ -1,4 +1,4 @@
-// The reporting side of a checked process: its beginning, its findings and its end.
+// A run is the checking of one process, from its first HIP call to its summary.
 #pragma once
 #include <cstdint>
 #include <span>
@@ -12,22 +12,22 @@ namespace hipcheck {
 // At the first HIP call: opens the log. `api_names` is indexed by ApiId and is never freed.
 void begin_run(std::span<const char* const> api_names);
 bool run_has_begun();
-// The same, but false in a child of vfork, which shares all memory with its parent.
+// Like run_has_begun, but false in a child of vfork, which shares its parent's memory.
 bool is_own_run();
 std::string_view api_name(ApiId api);
 
-// Logs and prints a finding before it returns. `describe` runs only for a new key, so a repeat
-// formats nothing. Returns true if the finding counts as an error (not suppressed, or a warning
-// under warnings_as_errors). Aborts then, if on_error says so.
+// Logs and prints a finding. `describe` runs only for a new key or a leak, so repeats are cheap.
+// Returns true for an unsuppressed error, which includes a warning under warnings_as_errors. With
+// on_error=abort, such an error aborts instead.
 bool report(const FindingKey& key, FunctionRef<void(Finding&)> describe);
 
-// Equal for stacks of the same source lines. It reads debug information.
+// Equal for stacks with the same source lines. Slow: reads debug information.
 uint64_t source_hash(StackId stack);
 
 // A line for the summary, such as something that could not be checked. Equal lines are counted.
 void add_remark(std::string_view text);
 
-// hipcheck ran out of its own resources: says so once and marks the run incomplete.
+// Call when hipcheck runs out of a resource. Marks the run incomplete; prints the first reason.
 void mark_incomplete(std::string_view reason) noexcept;
 
 // The status that the process should exit with, given the program's own. Takes no lock.

@@ -29,7 +29,7 @@ constinit const Settings* settings = nullptr;
 constinit std::atomic<bool> loaded{false};
 constinit SpinLock loading;
 
-// In place, because shells and some language runtimes never see what setenv does this early.
+// Edits environ in place: shells and some language runtimes miss a setenv made this early.
 void replace_options_variable(const std::string& text) {
   const std::string name = std::string(kOptionsVariable) + '=';
   for (char** entry = environ; *entry; ++entry) {

@@ -8,7 +8,7 @@
 
 namespace hipcheck {
 
-// For use in while_reporting.
+// Call only inside while_reporting.
 const Suppressions& suppressions();
 
 // Outermost first. Empty unless the process runs under the launcher.

@@ -1,4 +1,4 @@
-// The rest of the log's layout, beside records.h. docs/log-format.md describes it.
+// The log's layout, together with records.h. See docs/log-format.md.
 #pragma once
 #include <array>
 #include <atomic>
@@ -17,7 +17,7 @@ inline constexpr uint32_t kLogVersion = 1;
 // word.
 struct InternedHeader {
   uint32_t bytes;
-  std::atomic<uint32_t> unloads;  // a stack's modules were right after this many unloads
+  std::atomic<uint32_t> unloads;  // for a stack: the dlclose count when last verified
 };
 // A stack is its return addresses, then the id of the ModuleRecord of each.
 inline constexpr size_t kBytesPerFrame = sizeof(uint64_t) + sizeof(uint32_t);
@@ -60,11 +60,11 @@ struct alignas(64) EventRecord {
   ApiId api;
   Severity severity;
   std::atomic<EventType> type;  // written last
-  uint8_t known_to;  // the launcher whose baseline has it, counted from the outermost as 1
+  uint8_t known_to;             // the launcher whose baseline has it (1 is the outermost), or 0
 };
 static_assert(sizeof(EventRecord) == 64);
 
-// Device memory over time. When the run outgrows the intervals, neighbours are joined.
+// Device memory use over time. When the intervals run out, adjacent pairs are merged.
 struct UsageRecord {
   struct Interval {
     int64_t change;

@@ -1,4 +1,4 @@
-// Stacks, texts and modules, each stored once and named by where it is stored.
+// Interns stacks, texts and modules. Each is stored once, and its id is its position.
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -17,7 +17,7 @@ namespace {
 
 constexpr TableShape kShape = shape_of(Table::kInterned);
 constexpr uint64_t kMaxWords = kShape.start_of(13);  // 256 MiB
-// What is left is kept for the texts of findings.
+// Stacks stop at these limits, which leaves room for the texts of findings.
 constexpr uint64_t kMaxWordsForShortStacks = kMaxWords / 4 * 3;
 constexpr uint64_t kMaxWordsForWholeStacks = kMaxWords / 2;
 constexpr uint64_t kMaxWordsForHeapStacks = kMaxWords / 32;

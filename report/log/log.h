@@ -1,5 +1,5 @@
-// The state of a run that its log holds. Everything here works before constructors and throws only
-// std::bad_alloc.
+// The part of a run's state that is stored in its log. Everything here works before constructors
+// have run, and throws only bad_alloc.
 #pragma once
 #include <cstdint>
 #include <span>
@@ -18,7 +18,7 @@ extern constinit BlockTable block_table;
 
 ThreadRecord& add_thread_record();
 
-// A program can call malloc from millions of stacks, so those have a small share of the room.
+// A program can call malloc from millions of stacks, so those get only a small part of the table.
 enum class StackUse : bool { kHipCall, kHostHeap };
 
 // `frames` are return addresses, innermost first. Equal stacks get equal ids. Once their share is
@@ -27,7 +27,7 @@ StackId intern_stack(std::span<const uintptr_t> frames, StackUse use = StackUse:
 std::span<const uintptr_t> frames_of(StackId stack);
 // The path of the file that frame `index` was in, even if it has been unloaded since.
 std::string_view module_of(StackId stack, size_t index);
-// After a library is unloaded the same addresses mean other code. Older ids keep their meaning.
+// After an unload, the same addresses may hold other code. Existing stack ids stay valid.
 void record_library_unloaded();
 
 TextId intern_text(std::string_view text);
@@ -36,16 +36,16 @@ std::string_view text_of(TextId text);
 // Milliseconds since the run began, from the coarse clock.
 uint32_t now_ms();
 
-// One thread's share of the record of device memory over time.
+// Batches one thread's changes in device memory use before adding them to the UsageRecord.
 class UsageMeter {
  public:
   void add(int64_t bytes, uint32_t now = now_ms());
-  // When the thread or the run ends.
+  // Call when the thread or the run ends.
   void flush();
 
  private:
   int64_t unpublished_ = 0;
-  int64_t highest_ = 0;  // that `unpublished_` has been
+  int64_t highest_ = 0;  // the maximum of `unpublished_` since the last flush
   uint32_t since_ms_ = 0;
 };
 

@@ -19,7 +19,7 @@ std::string_view variable(const std::string& name) {
   return value ? value : "";
 }
 
-// Slurm's comes late: under mpirun in a batch job, every rank inherits the same value.
+// SLURM_PROCID comes late in the list: under mpirun in a batch job, all ranks inherit one value.
 int32_t mpi_rank() {
   for (const char* name :
        {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PALS_RANKID",

@@ -17,7 +17,7 @@ struct ProcessIdentity {
 // Replaces %p, %r, %h, %q{VAR} and %%. Throws InputError on any other %.
 std::string expand_log_path(std::string_view pattern, const ProcessIdentity& process);
 
-// The same pattern, made to mean the same in any folder.
+// Makes the pattern absolute, so that it survives a change of working directory.
 std::string anchored_log_path(std::string_view pattern);
 
 // Creates an empty file at `path` (in it, if it is a folder), or beside it if the name is taken.

@@ -28,7 +28,7 @@ namespace {
 // Space is reserved first, because a store to a page that the disk has no room for raises SIGBUS.
 void reserve(int fd, uint64_t offset, uint64_t bytes) {
   rlimit limit{};
-  getrlimit(RLIMIT_FSIZE, &limit);  // passing it would raise SIGXFSZ
+  getrlimit(RLIMIT_FSIZE, &limit);  // exceeding it would raise SIGXFSZ
   int error = offset + bytes > limit.rlim_cur ? EFBIG : EINTR;
   while (error == EINTR) {
     error = posix_fallocate(fd, static_cast<off_t>(offset), static_cast<off_t>(bytes));
@@ -44,7 +44,7 @@ bool map_over(void* address, size_t bytes, int fd, uint64_t offset = 0) {
                  offset) != -1;
 }
 
-// With each part, where the header keeps its offset in the file.
+// Visits each part, with the header field that holds the part's offset in the file.
 void for_each_part(FunctionRef<void(LogPart&, uint64_t& offset)> visit) {
   uint64_t start = 0;
   visit(log_parts.header, start);
@@ -56,7 +56,7 @@ void for_each_part(FunctionRef<void(LogPart&, uint64_t& offset)> visit) {
   }
 }
 
-// It holds no descriptor, and opens the file again whenever it needs one.
+// Holds no descriptor: the file is reopened for each update.
 class MirrorFile {
  public:
   explicit MirrorFile(std::string path) : path_(std::move(path)) {}
@@ -105,9 +105,9 @@ class MirrorFile {
 };
 
 constinit SpinLock mirror_lock;
-constinit MirrorFile* mirror = nullptr;  // null once the file takes no more
+constinit MirrorFile* mirror = nullptr;  // null if there is no file, or it cannot grow
 
-// With mirror_lock held. What is mapped already goes on being saved.
+// Call with mirror_lock held. Parts that are already mapped are still mirrored.
 void give_up(const InputError& error) {
   log_header().cut_short = 1;
   save_to_log_header(log_header());
@@ -167,7 +167,7 @@ void restore_log_file() {
   try {
     if (mirror) mirror->update();
   } catch (const InputError& error) {
-    // A file that has only been moved, or cannot be opened just now, is still being written.
+    // If the file was only moved or cannot be opened, its existing mappings still work.
     if (log_has_faulted) give_up(error);
   }
   log_has_faulted = false;

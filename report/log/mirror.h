@@ -1,6 +1,5 @@
-// The log's file is a copy of hipcheck's working memory, kept up to date through a shared mapping
-// so that it outlives any crash. It is never read back, so nothing that is done to the file can
-// affect the run.
+// The log file mirrors hipcheck's in-memory tables through a shared mapping, so it survives any
+// crash. The run never reads its state from the file, so damage to the file cannot affect checking.
 #pragma once
 
 #include <array>
@@ -34,12 +33,13 @@ extern constinit LogParts log_parts;
   }
 }
 
-// Returns false if the words lie in another part.
+// Copies the words to the file if they lie in `part`. Returns false if the caller should try the
+// next part.
 inline bool save_if_in(const LogPart& part, const void* words, size_t bytes) {
   std::byte* in_file = part.in_file.load(std::memory_order_acquire);
   const size_t offset =
       static_cast<const std::byte*>(words) - part.memory.load(std::memory_order_relaxed);
-  if (!in_file) return true;  // nor is any later segment mirrored
+  if (!in_file) return true;  // later segments are not mirrored either
   if (offset >= part.bytes.load(std::memory_order_relaxed)) return false;
   copy_words(in_file + offset, words, bytes);
   return true;
@@ -71,8 +71,8 @@ bool log_is_mirrored();
 // Registers a new, zeroed segment.
 void add_log_segment(Table table, size_t index, const std::byte* memory, size_t bytes);
 
-// A store to a file that has been truncated raises SIGBUS. If the fault at `address` is such a one,
-// this lets the store go on and returns true. Safe in a signal handler.
+// A store to a truncated file raises SIGBUS. If `address` is in the log's mapping, this maps
+// anonymous pages over it so that the store can be retried, and returns true. Async-signal-safe.
 bool absorb_log_fault(uintptr_t address) noexcept;
 
 // Set by absorb_log_fault, until the file is restored.

@@ -53,24 +53,24 @@ enum BlockFlag : uint16_t {
   kHasReadOnlyRanges = 1 << 3,
   kGuarded = 1 << 4,   // has redzones or a guard page
   kVariable = 1 << 5,  // lasts as long as its module
-  kShared = 1 << 6,    // another process can reach it
+  kShared = 1 << 6,    // another process can access it
   kNoAccess = 1 << 7,  // mapped, but no device has been given access
   kFineGrained = 1 << 8,
-  kSynchronous = 1 << 9,  // the program has asked that synchronous calls on it really wait
-  kHostBacked = 1 << 10,  // is, or comes from, a pool or physical memory that the host can reach
+  kSynchronous = 1 << 9,  // the program asked for synchronous calls on it to block
+  kHostBacked = 1 << 10,  // a host-accessible pool or physical allocation, or memory from one
 };
 
 // An allocation, or an object behind a handle. Live, or recently freed.
 struct alignas(64) BlockRecord {
   uint64_t base;
   uint64_t size;
-  uint64_t serial;  // tells apart the blocks that have used this record
+  uint64_t serial;  // distinguishes blocks that reuse this record
   uint64_t pitch;   // 0 unless pitched
   StackId allocated_at;
   StackId freed_at;
   TextId name;        // of a symbol, or given by an annotation
-  uint32_t freed_ms;  // see Log::now_ms
-  BlockId parent;     // what this is an alias, a level or a part of
+  uint32_t freed_ms;  // see now_ms in log.h
+  BlockId parent;     // the block of which this is an alias, a level or a part
   ApiId allocated_by;
   ApiId freed_by;
   std::atomic<uint16_t> flags;

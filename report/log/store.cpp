@@ -36,7 +36,7 @@ void start_afresh_in_child() {
     for (const LogPart& segment : log_parts.segments[static_cast<size_t>(table)]) {
       if (!segment.memory) break;
       auto* memory = const_cast<std::byte*>(segment.memory.load());
-      // The kernel refuses for pages that the program has locked.
+      // madvise fails on pages that the program has locked with mlock.
       if (madvise(memory, segment.bytes, MADV_DONTNEED) != 0) std::memset(memory, 0, segment.bytes);
     }
   }

@@ -21,16 +21,16 @@ void* map_segment_of(size_t bytes) {
 template <class Record, Table table>
 using LogTable = SegmentedArray<Record, map_segment_of<table>, shape_of(table).first_records>;
 
-// The segments that exist now.
+// A view of the segments that exist now; it does not see later ones.
 LogView view_of_own_log();
 
-// Says so the first time, and marks the run incomplete.
+// Marks the run incomplete. Only the first reason is kept and printed.
 void record_shortage(std::string_view reason) noexcept;
 
 // Makes now_ms count from here.
 void start_clock();
 
-// Around fork. The child keeps what is interned, and all else is zeroed.
+// Around fork. The child keeps the interned table; the rest of its log is zeroed.
 void lock_log();
 void unlock_log(bool in_child);
 

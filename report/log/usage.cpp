@@ -11,7 +11,7 @@
 namespace hipcheck {
 namespace {
 
-// Bounds what one thread's meter can hide from another's view of the peak.
+// A meter flushes at this many bytes, which bounds each thread's error in the recorded peak.
 constexpr int64_t kPublishFrom = int64_t{1} << 20;
 
 constinit std::atomic<uint32_t> start_ms{0};

@@ -33,7 +33,7 @@ std::vector<CodeAddress> LogView::stack(StackId id) const {
   if (depth > kDeepest) return {};
   std::vector<CodeAddress> addresses(depth);
   for (size_t i = 0; i < depth; ++i) {
-    // One byte back is inside the call, not whatever follows it.
+    // Subtract 1 from the return address to land inside the call instruction.
     addresses[i].offset = list<uint64_t>(id)[i] - 1;
     const auto module = list<ModuleRecord>(list<uint32_t>(id)[2 * depth + i]);
     if (module.empty()) continue;

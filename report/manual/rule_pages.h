@@ -1,4 +1,4 @@
-// The rules' longer texts, which the preloaded library does without.
+// The rules' longer texts, which are left out of the preloaded library.
 #pragma once
 #include <string>
 #include <string_view>
@@ -20,7 +20,7 @@ std::string rule_list_text();
 // The page of a rule, or those of a kind's rules. Throws InputError if there is neither.
 std::string rule_pages_text(std::string_view name);
 
-// Broken between words, each line indented and ended.
+// Word-wraps `text`. Each line is indented and ends with a newline.
 std::string wrapped(std::string_view text, std::string_view indent);
 
 }  // namespace hipcheck

@@ -91,7 +91,7 @@ std::string_view take_until(std::string_view& text, std::string_view ends) {
   return taken;
 }
 
-// Whether it starts with `name=`, known or misspelt, or with the name of an option alone.
+// Whether `text` starts with `name=`, known or misspelt, or with a bare option name.
 bool starts_with_option(std::string_view text) {
   const std::string_view name = take_until(text, kNameEnds);
   const auto is_part_of_name = [](unsigned char letter) {

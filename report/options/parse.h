@@ -26,7 +26,7 @@ struct OptionInfo {
   std::string_view name;
   AcceptedValues values;
   std::string_view help;
-  // Throws InputError. A text option goes on referring to `value`.
+  // Throws InputError. A text option keeps a view of `value`, which must outlive it.
   void (*set)(const OptionInfo&, Options&, std::string_view value);
   std::string (*get)(const OptionInfo&, const Options&);
 
@@ -35,10 +35,10 @@ struct OptionInfo {
 
 std::span<const OptionInfo> all_options();
 
-// Throws InputError, with the nearest name, if there is none such.
+// Throws InputError for an unknown name, suggesting the nearest one.
 const OptionInfo& find_option(std::string_view name);
 
-// Applies name=value:name=value. Throws InputError. Text options go on referring to `text`.
+// Applies name=value:name=value. Throws InputError. Text options keep views into `text`.
 void parse_options(std::string_view text, Options& into);
 
 // Text that parse_options turns into the same options.

@@ -42,7 +42,7 @@ Baseline from_json(const std::string& text) {
     baseline.push_back({finding.at("fingerprint"), finding.at("message")});
   };
   for (const json& finding : report.at("findings")) add(finding);
-  // So that a report made against a baseline can be the next one.
+  // Include findings that a baseline hid, so that this report can serve as the next baseline.
   for (const json& finding : report.value("suppressed", json::array())) {
     if (finding.at("suppressed_by") == kInBaseline) add(finding);
   }

@@ -1,4 +1,4 @@
-// Telling new findings from those of an earlier run, whose code may since have moved.
+// A baseline lists an earlier run's findings, so that only new ones fail, even if code has moved.
 #pragma once
 #include <string>
 #include <vector>

@@ -99,7 +99,7 @@ std::string call_text(const CallRecord& call, const LogView& log) {
   }
 }
 
-// As a byte, because a damaged log may hold something that no bool can.
+// Read as a byte: a damaged log may hold a value that is not a valid bool.
 bool has_returned(const CallRecord& call) {
   return *reinterpret_cast<const unsigned char*>(&call.returned) != 0;
 }

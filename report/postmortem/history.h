@@ -45,9 +45,9 @@ struct MemoryInterval {
 struct LoggedHistory {
   uint64_t live_blocks = 0;
   uint64_t live_bytes = 0;
-  std::vector<AllocationSite> sites;       // those that hold the most, first
+  std::vector<AllocationSite> sites;       // most live bytes first
   std::vector<Allocation> recently_freed;  // latest first
-  std::vector<ThreadHistory> threads;      // those inside a call, first
+  std::vector<ThreadHistory> threads;      // those still inside a call come first
   uint64_t interval_ms = 0;
   std::vector<MemoryInterval> memory;
 };
@@ -55,7 +55,7 @@ struct LoggedHistory {
 // Only a run that did not finish gets its last calls and its recently freed blocks.
 LoggedHistory read_history(const LogView& log, Symboliser& symboliser);
 
-// Whether the record is of addresses that are or were allocated.
+// Whether the record describes a live or freed address range, rather than a handle or nothing.
 bool is_address_range(const BlockRecord& block);
 
 Allocation describe_allocation(const BlockRecord& block, const LogView& log,

@@ -1,3 +1,4 @@
+// Finds log files and maps them for reading.
 #pragma once
 #include <span>
 #include <string>
@@ -24,7 +25,7 @@ class LogFile {
   LogView view_;
 };
 
-// Whether it is a file that starts as a log does. Throws InputError if it cannot be opened.
+// Whether the file starts with the log's magic. Throws InputError if it cannot be opened.
 bool is_log(const std::string& path);
 
 // The logs in a folder and those below it, in order of name. Other files are passed over.

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kMostHistories = 8;
 
-// A leak's message is that of the first process to have it.
+// A merged leak keeps the first process's message, so the overall total goes in a detail line.
 void update_total(ResolvedFinding& leak) {
   constexpr const char* kLabel = "total";
   if (leak.details.empty() || leak.details.back().label != kLabel) leak.details.push_back({kLabel});

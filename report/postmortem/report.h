@@ -39,7 +39,7 @@ struct Report {
   std::vector<Process> processes;  // by rank
 };
 
-// The stacks in its report stay valid while it lives.
+// The report's stacks point into the builder, which must outlive them.
 class ReportBuilder {
  public:
   explicit ReportBuilder(std::vector<std::string> symbol_folders = {})
@@ -47,11 +47,11 @@ class ReportBuilder {
 
   // Only a finding that no earlier log had is symbolised.
   void add(const LogView& log, const std::string& path);
-  // Of a few processes: those that did not finish, then those that used the most memory.
+  // Histories are read for a few processes only: unfinished ones first, then by peak memory.
   enum class Histories : bool { kUnfinished, kAny };
   void read_histories(Histories which = Histories::kAny);
-  // For the launcher with this number, before any log is added: hides what the baselines of the
-  // launchers around it and inside it know.
+  // Hides findings that are in the baseline of any launcher but `number`, the caller. Call before
+  // adding logs.
   void accept_rulings_of_launchers_but(uint8_t number) { own_launcher_ = number; }
 
   void add_remark(const std::string& text) { report_.summary.remarks[text] = 1; }

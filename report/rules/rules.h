@@ -22,7 +22,7 @@ constexpr Severity default_severity(Rule rule) {
   return kSeverities[static_cast<unsigned>(rule)];
 }
 
-// Its findings count blocks, not occurrences.
+// The count of a leak finding is of blocks, not of occurrences.
 inline constexpr std::string_view kLeakKind = "leak";
 
 struct RuleInfo {

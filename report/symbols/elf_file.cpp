@@ -9,7 +9,7 @@
 namespace hipcheck {
 
 std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
-  // Most candidates for a debug file do not exist, and that is no reason to throw.
+  // Most candidate debug files do not exist, so avoid the cost of an exception.
   if (access(path.c_str(), R_OK) != 0 || !libdw()) return nullptr;
   try {
     return std::unique_ptr<ElfFile>(new ElfFile(path));
@@ -38,7 +38,8 @@ ElfFile::~ElfFile() {
   libdw()->elf_end(elf_);
 }
 
-// One pass over a million symbols takes a few milliseconds, and sorting them a hundred times that.
+// Collects symbols one region at a time instead of sorting them: a pass over a million symbols
+// takes a few milliseconds, and a sort a hundred times as long.
 std::string_view ElfFile::function_symbol(uint64_t address) {
   constexpr uint64_t kRegionBytes = uint64_t{1} << 20;
   const uint64_t start = address / kRegionBytes * kRegionBytes;
@@ -52,7 +53,7 @@ std::string_view ElfFile::function_symbol(uint64_t address) {
   };
   try {
     if (is_new) image_.for_each_symbol(add_if_in_region);
-    // From the end, because global names follow local ones.
+    // Search backwards to prefer global symbols, which follow local ones in the table.
     for (const Function& function : functions | std::views::reverse) {
       if (function.contains(address)) return image_.text_at(function.name);
     }

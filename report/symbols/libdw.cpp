@@ -20,7 +20,7 @@ const Libdw* load() {
   HIPCHECK_LIBDW_FUNCTIONS(HIPCHECK_RESOLVE)
 #undef HIPCHECK_RESOLVE
   if (!complete) {
-    dlerror();  // not the program's to find
+    dlerror();  // clear it, or the program would see our error
     return &kMissing;
   }
   functions.elf_version(EV_CURRENT);
@@ -29,7 +29,7 @@ const Libdw* load() {
 
 }  // namespace
 
-// Threads that race here each load it: waiting for one another could deadlock with the loader.
+// No lock: racing threads each load libdw, because waiting could deadlock with the loader lock.
 const Libdw* libdw() {
   if (!loaded) loaded = load();
   return loaded == &kMissing ? nullptr : loaded.load();

@@ -1,5 +1,5 @@
-// elfutils, loaded privately on first need: linking it would cost every process time at start-up
-// and put its symbols, and zlib's, in front of the program's own.
+// elfutils, loaded with dlopen on first use. Linking it would slow every process's start-up, and
+// its symbols and zlib's would interpose the program's own.
 #pragma once
 #include <elfutils/libdw.h>
 #include <libelf.h>
@@ -41,7 +41,7 @@ struct Libdw {
 #undef HIPCHECK_MEMBER
 };
 
-// Null if it is not installed. The first call takes the loader's lock, so hold no other.
+// Null if libdw is not installed. The first call takes the loader lock, so hold no other lock.
 const Libdw* libdw();
 
 }  // namespace hipcheck

@@ -50,7 +50,7 @@ void place_at_call(Frame& frame, Dwarf_Die& unit, Dwarf_Die& call) {
 
 ModuleSymbols::ModuleSymbols(const ModuleIdentity& module, std::span<const std::string> folders)
     : path_(module.path) {
-  if (path_.find('/') == std::string::npos) return;  // generated code, or the kernel's
+  if (path_.find('/') == std::string::npos) return;  // generated code, or the vDSO
   if (!libdw()) {
     problem_ = "libdw.so.1 (elfutils) is not installed, so stacks have no names or lines";
     return;

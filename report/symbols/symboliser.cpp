@@ -18,8 +18,8 @@ bool is_hip_wrapper(const Frame* frame) {
          (frame->file.empty() && frame->function.starts_with("hipError_t hip"));
 }
 
-// A thread's stack ends in two frames of the C library, and the first thread's then in _start.
-// They say nothing, and the library's debug information is slow to read.
+// Drops the outermost frames: two of libc, and _start on the main thread. They tell the user
+// nothing, and libc's debug information is slow to read.
 std::span<const CodeAddress> without_start_up(std::span<const CodeAddress> addresses) {
   const auto in_libc = [&](size_t from_end) {
     return from_end < addresses.size() &&

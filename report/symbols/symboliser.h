@@ -18,7 +18,7 @@ class Symboliser {
   explicit Symboliser(std::vector<std::string> folders = {});
   ~Symboliser();
 
-  // From the program's own call, above any of HIP's inline wrappers, down to main.
+  // Symbolises a stack, dropping HIP's inline wrappers at the top and everything beyond main.
   Stack stack(std::span<const CodeAddress> addresses);
   ModuleSymbols& module(const ModuleIdentity& identity);
   // Files that were missing or had changed.
