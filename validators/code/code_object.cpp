@@ -7,7 +7,7 @@
 namespace hipcheck {
 namespace {
 
-// HIP's loaders take no length, so an image is bounded only by what can be read.
+// HIP's module loaders take no length, so an image extends to the end of readable memory.
 std::string_view readable_from(uint64_t image) {
   uint64_t end = image;
   for_each_mapping([&](const MemoryMapping& mapping) {

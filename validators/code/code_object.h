@@ -11,11 +11,11 @@
 
 namespace hipcheck {
 
-// The metadata of one fat binary or module. One that cannot be read describes no kernel, and is
-// counted in the summary.
+// The kernel metadata of one fat binary or module. If it cannot be read, it describes no kernel and
+// the summary gets a remark.
 class CodeObject {
  public:
-  // Copies the metadata out of the bytes that `image` yields. It may throw MalformedInput.
+  // Copies the metadata from the bytes that `image` returns. MalformedInput from `image` is caught.
   explicit CodeObject(FunctionRef<std::string_view()> image);
   static std::shared_ptr<CodeObject> from_memory(uint64_t image);
   static std::shared_ptr<CodeObject> from_file(const char* path);

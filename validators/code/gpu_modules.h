@@ -1,5 +1,5 @@
-// Which fat binary or module each kernel and device variable belongs to. Fat binaries register
-// before main and before any fork, so this needs no run and lasts into a forked child.
+// Maps each kernel and device variable to its fat binary or module. Fat binaries register before
+// main, so this works before the run begins and is kept across fork.
 #pragma once
 #include <cstdint>
 #include <memory>
@@ -14,7 +14,7 @@
 namespace hipcheck {
 
 struct ManagedVariable {
-  const uint64_t* address;  // where the runtime stores it, perhaps only at its first use
+  const uint64_t* address;  // the runtime stores the address here, maybe at first use
   uint64_t size;
   const char* name;
   uint64_t module;
@@ -25,11 +25,11 @@ class GpuModules {
   struct Member {
     uint64_t module;
     std::string name;
-    bool is_stub;  // or a variable's shadow; otherwise a handle
+    bool is_stub;  // a kernel's stub or a variable's host shadow, not a handle
   };
 
-  // A registration only appends to a list: `image` and `name` last until the module is removed,
-  // and are not read before a launch needs them. A key is a kernel's stub or a variable's shadow.
+  // Registering is cheap: `image` and `name` stay valid until the module is removed, so they are
+  // not read until a launch needs them. A key is a kernel's stub or a variable's host shadow.
   void add_fat_binary(uint64_t module, uint64_t image);
   void register_member(uint64_t module, uint64_t key, const char* name);
   void register_variable(uint64_t module, uint64_t shadow, const char* name);
@@ -39,17 +39,17 @@ class GpuModules {
   // `key` is a function handle, or the address of a variable. Returns false if it was known.
   bool add_member(uint64_t module, uint64_t key, std::string_view name);
 
-  // Returns the keys that were the module's.
+  // Returns the keys that belonged to the module.
   std::vector<uint64_t> remove(uint64_t module);
 
   std::optional<Member> find(uint64_t key);
-  // `read` is given the address of a fat binary that has not been read yet, with no lock held.
+  // If the fat binary has not been read yet, calls `read` with its address, with no lock held.
   std::shared_ptr<CodeObject> code_of(uint64_t module,
                                       FunctionRef<std::shared_ptr<CodeObject>(uint64_t)> read);
-  // Each variable that the runtime has placed by now, once.
+  // Removes and returns the managed variables to which the runtime has given an address by now.
   std::vector<ManagedVariable> take_placed_managed();
 
-  // Their shadows.
+  // Returns the variables' host shadows.
   std::vector<uint64_t> variables_of_launched_modules();
 
   // For fork.
@@ -66,7 +66,7 @@ class GpuModules {
     std::shared_ptr<CodeObject> code;
     std::vector<Registration> registrations;
     std::vector<uint64_t> variables;
-    size_t indexed = 0;  // of `registrations`
+    size_t indexed = 0;  // how many of `registrations` are in places_
     std::unordered_map<uint64_t, std::string> added;
   };
   struct Place {

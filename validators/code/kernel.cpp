@@ -15,9 +15,9 @@
 namespace hipcheck {
 namespace {
 
-// Equal kernels are kept once, so that loading a module again and again costs no more memory.
+// Kernels are interned, so that reloading a module uses no more memory.
 struct KnownKernels {
-  HandleTable by_function;  // and device
+  HandleTable by_function;  // keyed by key_on_device
   std::atomic<int> highest_device{0};
   SpinLock lock;
   std::set<Kernel> distinct;

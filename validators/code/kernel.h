@@ -1,4 +1,4 @@
-// A kernel as the checks of a launch need it.
+// What the launch checks need to know about a kernel.
 #pragma once
 #include <cstdint>
 #include <string>
@@ -25,7 +25,7 @@ inline std::string describe_passing(const PointerParameter& parameter) {
   return parameter.is_pointer ? parameter.label : "a value inside " + parameter.label;
 }
 
-// Zeros where they are not known.
+// 0 means unknown.
 struct KernelLimits {
   uint32_t max_block_threads = 0;
   uint32_t static_shared_bytes = 0;
@@ -33,7 +33,7 @@ struct KernelLimits {
   auto operator<=>(const KernelLimits&) const = default;
 };
 
-// Never destroyed. One whose code object could not be read has a name and nothing else.
+// Never destroyed. If the kernel's code object could not be read, only `name` is set.
 struct Kernel {
   TextId name = 0;
   std::vector<PointerParameter> pointer_parameters;
@@ -49,7 +49,7 @@ using AskLimits = FunctionRef<KernelLimits(bool is_stub)>;
 // `function` is a host stub or a handle. Its code object is read at the first call.
 const Kernel& find_kernel(uint64_t function, int device, AskLimits ask_limits);
 
-// `function` no longer means what it did.
+// Call when `function` becomes invalid, since its address may be reused for another kernel.
 void forget_kernel(uint64_t function);
 
 }  // namespace hipcheck

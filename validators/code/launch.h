@@ -1,4 +1,4 @@
-// The one description of a launch, whichever entry point or graph node it comes from.
+// The common description of a launch, from any entry point or graph node.
 #pragma once
 
 #include <cstdint>
@@ -22,22 +22,22 @@ struct LaunchShape {
   bool grid_counts_threads = false;
 };
 
-// As the program passes it. Valid only during the call.
+// A launch as the program passes it. Valid only during the call.
 struct KernelCall {
   uint64_t function;  // a host stub or a handle
   LaunchShape shape;
-  const void* const* arguments;  // one pointer for each, or else:
-  const char* buffer = nullptr;  // all of them, at their offsets
+  const void* const* arguments;  // a pointer to each argument; if null, see `buffer`
+  const char* buffer = nullptr;  // all arguments, packed at their offsets
   uint64_t buffer_bytes = 0;
 };
 
 // A pointer argument, or a word inside another argument that may be an address.
 struct PassedAddress {
   uint64_t address : 48;
-  uint64_t parameter : 16;  // indexes Kernel::carriers
+  uint64_t parameter : 16;  // indexes Kernel::pointer_parameters
 };
 
-// What is kept of a call. It stays valid after the kernel's module is unloaded.
+// The decoded form of a KernelCall. It stays valid after the kernel's module is unloaded.
 struct Launch {
   const Kernel* kernel = nullptr;
   std::vector<PassedAddress> addresses;

@@ -26,7 +26,8 @@ void LaunchLog::add(const Launch& launch, Epoch epoch, Origin origin, StackId no
   count_.store(count + 1, std::memory_order_release);
 }
 
-// The writer goes on meanwhile, so each entry is copied and then checked not to be overwritten.
+// As with a seqlock, the writer keeps running: copy each entry, then check that it was not
+// overwritten.
 void LaunchLog::append_unfinished(std::vector<LoggedLaunch>& launches) const {
   const uint64_t end = count_;
   for (uint64_t number = end - std::min<uint64_t>(end, kLaunches); number < end; ++number) {

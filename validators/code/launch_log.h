@@ -28,25 +28,25 @@ struct ConfiguredLaunch {
   std::string arguments;
 };
 
-// Written by one thread, without a lock.
+// A ring buffer with one writer and lock-free readers.
 class LaunchLog {
  public:
   static constexpr uint32_t kLaunches = 4096;
   static constexpr uint32_t kAddresses = 8 * kLaunches;
 
   void add(const Launch& launch, Epoch epoch, Origin origin, StackId node_stack);
-  // It was refused, or is known to be over without the program having waited.
+  // For a launch that the runtime refused, or that hipcheck knows has finished.
   void forget_last() { count_.store(count_ - 1, std::memory_order_release); }
 
   // From any thread. Oldest first.
   void append_unfinished(std::vector<LoggedLaunch>& launches) const;
 
-  // Remembers pointers to memory that hipcheck does not track and has found no fault with.
+  // A cache of untracked pointers that have already passed the checks.
   uint64_t& harmless_slot(uint64_t address) {
     return harmless_[(address ^ address >> 12) / 16 % harmless_.size()];
   }
 
-  // Reused by each launch, so that none allocates.
+  // Reused by each launch, to avoid allocating.
   struct {
     Launch launch;
     std::vector<Access> accesses;
@@ -74,7 +74,7 @@ class LaunchLog {
 
 LaunchLog& create_launch_log();
 
-// Those of all threads that the program has not waited for.
+// The launches, from all threads, that the program has not waited for.
 std::vector<LoggedLaunch> unfinished_launches();
 
 }  // namespace hipcheck

@@ -1,4 +1,4 @@
-// The registry's blocks as findings tell of them.
+// Helpers for findings that are about a block.
 #pragma once
 #include <string>
 
@@ -18,15 +18,15 @@ inline std::string locate(uint64_t address, const BlockRecord& block) {
   return locate(address, block.base, block.size, describe(block));
 }
 
-// An argument of the call, and the block that it leads to. The block may be nothing.
+// A pointer or handle argument and its block, which may be empty.
 struct BlockArgument {
   const char* name;
   uint64_t address;
   Block block;
 };
 
-// Reports what `describe` says, with where the argument lies in its block, and where that was
-// allocated and freed. `other` is as for Check::report.
+// Reports the finding that `describe` fills in, adding the argument's offset in its block and the
+// block's allocation and free stacks. `other` is as in Check::report.
 void report_on_block(Check& check, Rule rule, Severity severity, const BlockArgument& argument,
                      Describe describe, StackId other = 0);
 

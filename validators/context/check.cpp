@@ -8,7 +8,7 @@ namespace hipcheck {
 
 namespace {
 
-// A key has room for one more stack. It is never shown, so two can stand there as one.
+// FindingKey has only one spare stack, and it is never shown, so two are concatenated into it.
 StackId joined(StackId first, StackId second) {
   if (first == 0 || second == 0) return first | second;
   std::vector<uintptr_t> frames(frames_of(first).begin(), frames_of(first).end());
@@ -20,7 +20,7 @@ StackId joined(StackId first, StackId second) {
 
 void Check::report(Rule rule, Severity severity, Describe describe, StackId other) {
   const FindingKey key{rule, severity, origin.api, origin.stack, joined(node.stack, other)};
-  // Both ends of a copy may break one rule, and that is still one call.
+  // Count the call once, even if both ends of a copy break the same rule.
   if (std::exchange(last_reported_, key) == key) return;
   const bool is_error = hipcheck::report(key, [&](Finding& finding) {
     if (node.stack) finding.related.push_back({"made", node.api, node.stack, "graph node"});

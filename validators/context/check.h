@@ -12,17 +12,17 @@ namespace hipcheck {
 
 using Describe = FunctionRef<void(Finding&)>;
 
-// One call of the program's, as the checks see it.
+// The context in which one HIP call is checked.
 class Check {
  public:
   Check(Origin origin, const CallSite& site, ThreadState& thread, RuntimeQueries& runtime)
       : origin(origin), site(site), thread(thread), runtime(runtime) {}
 
-  // `other` tells apart findings of one rule at one place, as the other side of a race does.
+  // `other` joins the deduplication key. For a race it is the other side's stack.
   [[gnu::cold]] void report(Rule rule, Severity severity, Describe describe, StackId other = 0);
   void report(Rule rule, Describe describe) { report(rule, default_severity(rule), describe); }
 
-  // Reports null-argument unless `pointer` is set, which it returns.
+  // Reports null-argument if `pointer` is null. Returns whether it is non-null.
   bool require_pointer(const void* pointer, const char* name) {
     if (!pointer) [[unlikely]] {
       report_null(name);
@@ -47,14 +47,14 @@ class Check {
   ThreadState& thread;
   RuntimeQueries& runtime;
 
-  // While a graph's node is checked at a launch: the call that made the node.
+  // While a graph node is being checked at a launch: the call that created the node.
   Origin node;
 
-  // The runtime would refuse this call, but cannot, since it takes redzones and the quarantine for
-  // the program's memory.
+  // hipcheck must fail this call itself. The runtime normally would, but it sees redzones and
+  // quarantined blocks as valid memory.
   bool must_refuse = false;
 
-  // A handle of the call's that hipcheck never saw created: the likely cause if the call fails.
+  // A handle argument that hipcheck never saw created: the likely cause if the call fails.
   struct UnseenHandle {
     const char* name = nullptr;
     uint64_t value = 0;

@@ -1,4 +1,4 @@
-// Questions to the runtime, for use off the clean path. They leave its last error as it was.
+// Queries to the HIP runtime, for slow paths only. They preserve its last error.
 #pragma once
 #include <cstdint>
 #include <optional>
@@ -29,7 +29,7 @@ enum class DeviceAttribute : uint8_t {
 // Zeros unless the stream is capturing.
 struct CaptureState {
   uint64_t graph = 0;
-  uint64_t last_node = 0;  // if the next node will depend on just one
+  uint64_t last_node = 0;  // 0 unless the next node will have exactly one dependency
 };
 
 struct GraphEdges {
@@ -50,7 +50,7 @@ class RuntimeQueries {
 
   virtual KernelLimits kernel_limits(uint64_t function, bool is_stub, int device) = 0;
 
-  // With no handle, of the calling thread's own stream.
+  // Without a handle, queries the calling thread's per-thread stream.
   virtual CaptureState capture_state(std::optional<uint64_t> stream) = 0;
   virtual std::vector<uint64_t> graph_nodes(uint64_t graph) = 0;
   virtual std::optional<GraphEdges> graph_edges(uint64_t graph) = 0;

@@ -44,7 +44,7 @@ void retire_thread_state(void*) {
 ThreadState* take_idle_state(IdleStates& idle) {
   const std::lock_guard hold(idle.lock);
   if (idle.states.empty()) {
-    // Room to retire it, since a thread's exit is no place to fail.
+    // Reserve its place in the idle list now, so that thread exit never allocates it.
     if (++idle.created > idle.states.capacity()) idle.states.reserve(2 * idle.created);
     return nullptr;
   }

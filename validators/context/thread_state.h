@@ -9,12 +9,12 @@
 
 namespace hipcheck {
 
-// What one thread may use without a lock. Handed on to a new thread when its own has ended.
+// Per-thread state, used without a lock. When its thread ends, it is reused for a new thread.
 struct ThreadState : RegistryThread {
   LaunchLog* launches = nullptr;
-  std::optional<int> device = 0;            // empty when only the runtime knows
+  std::optional<int> device = 0;            // empty if the runtime must be asked
   std::vector<Stream*> per_thread_streams;  // by device
-  // The stream that it named last, which holds while that block is live.
+  // A cache of the last stream lookup, valid while that block is live.
   struct {
     uint64_t handle;
     uint64_t serial;

@@ -36,7 +36,7 @@ void GuardedBlock::arm_as_freed(DeviceBytes& memory) {
   is_freed = true;
   readbacks_ = {};
   if (backing.has_guard_pages()) return zones_.clear();
-  // A free does not wait for another device's copy; the runtime keeps the memory until that ends.
+  // A free does not wait for another device's copy, whose writes would look like a use after free.
   const Block freed = block.get();
   if (options().deep && freed && !has_pending_peer_write(freed)) {
     arm_zone(memory, {Damage::Where::kFreed, base, std::min(size, kFreedBytesWatched)});
@@ -74,7 +74,7 @@ void GuardedBlock::add_write(const Region& region, bool is_defined) {
   if (!is_defined) return;
   uint64_t begin = region.base;
   uint64_t end = region.end();
-  // With no room left, the gaps to its neighbours count as defined too.
+  // When the map is full, merge with all other ranges: the gaps then count as defined.
   const uint64_t reach = defined_.size() < kDefinedRunsKept ? 0 : size;
   for (auto run = defined_.upper_bound(end + reach); run != defined_.begin();) {
     if ((--run)->second + reach < begin) break;
@@ -103,7 +103,7 @@ bool GuardedBlock::add_readback(const Region& region, Origin origin, Epoch epoch
     return false;
   }
   if (readbacks_.size() == kReadbacksKept) readbacks_.erase(readbacks_.begin());
-  // Only a kernel adds, and only to a start value that nothing has set is that wrong.
+  // A sum is a bug only if a kernel wrote the block and no copy or fill set a start value.
   const bool may_be_sums = is_first && !writers_.empty() && !overlaps_defined(region);
   readbacks_.push_back({region, origin, epoch, may_be_sums});
   return true;
@@ -122,7 +122,7 @@ std::optional<Epoch> GuardedBlock::inspect(DeviceBytes& memory, bool everything,
   }
   for (Readback& readback : readbacks_) {
     if (readback.is_done) continue;
-    // Until the copy is over, poison may be what an earlier kernel has yet to overwrite.
+    // Wait for the copy to finish: until then, an earlier kernel may still overwrite the poison.
     readback.is_done = is_over(readback.epoch);
     if (readback.is_done) {
       inspect_readback(memory, readback, found);
@@ -157,7 +157,7 @@ void GuardedBlock::inspect_readback(DeviceBytes& memory, const Readback& readbac
                                     GuardFindings& found) const {
   const Region& region = readback.region;
   PoisonScan scan;
-  const char* window = nullptr;  // serves as many rows as it holds
+  const char* window = nullptr;  // one device read, shared by consecutive rows
   uint64_t window_begin = 0;
   uint64_t window_end = 0;
   for (uint64_t row = 0; row < uint64_t{region.rows} * region.slices; ++row) {

@@ -1,4 +1,4 @@
-// One allocation under deep or guard_pages: its patterns, and what is still to be looked at.
+// One allocation under deep or guard_pages: its redzones, its poison and its pending checks.
 #pragma once
 #include <cstdint>
 #include <map>
@@ -14,7 +14,7 @@
 
 namespace hipcheck {
 
-// The memory that the runtime gave, within which the program's allocation lies.
+// The underlying allocation from the runtime, which contains the program's and its redzones.
 struct Backing {
   uint64_t base = 0;
   uint64_t bytes = 0;
@@ -27,12 +27,12 @@ struct Backing {
   bool has_guard_pages() const { return guard_page_bytes != 0; }
 };
 
-// Reaches device memory without the program noticing. Either may decline.
+// Reads and fills device memory without the program noticing. Both operations may fail.
 class DeviceBytes {
  public:
   static constexpr uint64_t kLargestRead = uint64_t{1} << 20;
 
-  // The answer lasts until the next call.
+  // The result is valid until the next call.
   virtual const char* read(const Backing& backing, uint64_t address, uint64_t bytes) = 0;
   virtual bool fill(const Backing& backing, uint64_t address, uint64_t bytes, uint32_t word) = 0;
 
@@ -53,7 +53,7 @@ struct Damage {
   BlockRef block;
   Where where;
   uint64_t changed;  // bytes
-  uint64_t reach;    // how far from the allocation; if freed, how far into it
+  uint64_t reach;    // distance from the allocation; if freed, offset into it
   bool may_reach_further;
   std::vector<Suspect> suspects;
 };
@@ -66,7 +66,7 @@ struct UnwrittenRead {
   std::vector<Suspect> writers;
 };
 
-// Gathered under a lock, and reported after it.
+// Collected under the lock and reported after it is released.
 struct GuardFindings {
   std::vector<Damage> damage;
   std::vector<UnwrittenRead> reads;
@@ -77,22 +77,22 @@ class GuardedBlock {
   GuardedBlock(Block block, const Backing& backing)
       : block(block), base(block->base), size(block->size), backing(backing) {}
 
-  // Writes the redzones, with a `canary` that neighbours do not share, and the poison.
+  // Fills the redzones with `canary`, which differs between neighbours, and the block with poison.
   void arm(DeviceBytes& memory, uint8_t canary);
   // Turns the start of the allocation into a redzone too.
   void arm_as_freed(DeviceBytes& memory);
 
   void add_suspect(const Suspect& suspect, Epoch epoch);
-  // A copy or fill writes here. `is_defined` unless it copies what may be poison.
+  // Records a copy or fill into the block. `is_defined` is false if the source may hold poison.
   void add_write(const Region& region, bool is_defined);
   bool is_defined(const Region& region) const;
 
-  // Returns false if those bytes have been looked at before. Only a first read is searched for
-  // sums, which are weak evidence.
+  // Queues a poison scan of bytes that are read back. Returns false if they are defined or were
+  // queued before. Sums are weak evidence, so they are looked for only if `is_first`.
   bool add_readback(const Region& region, Origin origin, Epoch epoch, bool is_first);
 
-  // Looks at what finished work may have done, or with `everything` at all. Returns the work that
-  // is still to be waited for.
+  // Checks the redzones if a kernel may have written them, or always with `everything`, and scans
+  // finished readbacks. Returns unfinished work after which to inspect again, if any.
   std::optional<Epoch> inspect(DeviceBytes& memory, bool everything, GuardFindings& found);
 
   const BlockRef block;
@@ -123,11 +123,11 @@ class GuardedBlock {
 
   uint8_t canary_ = 0;
   std::vector<Zone> zones_;
-  std::vector<Suspect> suspects_;  // since the zones were last known to be intact
-  std::vector<Suspect> writers_;   // the first that may have written to it
-  // The runs of bytes that copies and fills have defined: the end of each, by its start.
+  std::vector<Suspect> suspects_;  // launches since the redzones were last known intact
+  std::vector<Suspect> writers_;   // the first few launches that may have written the block
+  // The byte ranges that copies and fills have defined, as start -> end.
   std::map<uint64_t, uint64_t> defined_;
-  bool may_be_overwritten_ = false;  // since the last of those, by something that hands on poison
+  bool may_be_overwritten_ = false;  // a kernel or copy may since have put poison in them
   Epoch last_launch_;
   std::vector<Readback> readbacks_;
 };

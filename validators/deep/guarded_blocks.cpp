@@ -5,7 +5,7 @@
 namespace hipcheck {
 namespace {
 
-// Bytes that, repeated, make tiny floats, so that adding to one changes it.
+// Repeated, these bytes form tiny floats, so a stray floating-point add changes them.
 constexpr uint8_t kFirstCanary = 0x81;
 constexpr uint8_t kCanaries = 47;
 
@@ -16,7 +16,7 @@ bool surrounds(const Backing& backing, uint64_t address) {
 
 }  // namespace
 
-// Reporting may load libraries, whose constructors may call HIP, so it waits for the unlock.
+// Reports only after unlocking: reporting may load libraries, whose constructors may call HIP.
 template <class Work>
 void GuardedBlocks::inspect_and_report(Origin noticed, const Work& work) {
   GuardFindings found;
@@ -140,7 +140,7 @@ std::vector<Backing> GuardedBlocks::quarantine(uint64_t base, Origin freed) {
     const uint64_t room = uint64_t{options().quarantine_size_mb} << 20;
     const uint64_t bytes = guard->backing.held_bytes;
     Quarantine& held = quarantines_[guard->backing.device];
-    // One that can never fit goes at once, and pushes out no other.
+    // A block larger than the quarantine goes to the front, so that it alone is evicted.
     held.bases.insert(bytes > room ? held.bases.begin() : held.bases.end(), base);
     held.bytes += bytes;
     while (held.bytes > room || held.bases.size() > kMostQuarantined) evict(held, evicted, found);

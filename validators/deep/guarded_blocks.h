@@ -1,5 +1,5 @@
-// All guarded allocations, the quarantine, and when to look at which. A wait costs in proportion
-// to the allocations that kernels were given since the last one, not to those that are live.
+// All guarded allocations and the quarantine, and the scheduling of their checks. The cost of a
+// wait grows with the allocations passed to kernels since the last wait, not with all live ones.
 #pragma once
 #include <deque>
 #include <map>
@@ -22,32 +22,31 @@ struct GuardedRange {
   Backing backing;
   bool is_freed;
 
-  // Whether the runtime knows this address only because of hipcheck.
+  // Whether the address is in a redzone, a guard page or the quarantine.
   bool is_guard_zone(uint64_t address) const { return is_freed || address - base >= size; }
 };
 
 class GuardedBlocks {
  public:
-  static constexpr size_t kMostQuarantined = 4096;  // blocks of one device
+  static constexpr size_t kMostQuarantined = 4096;  // blocks per device
   static constexpr size_t kMostInspectedPerLaunch = 256;
 
   void add(Block block, const Backing& backing, DeviceBytes& memory);
   std::optional<GuardedRange> around(uint64_t address);
 
   void suspect(const Check& check, const Launch& launch, Epoch epoch);
-  // The touches of one copy or fill, or of several.
+  // `accesses` are those of one or more copies or fills.
   void record_writes(std::span<const Access> accesses);
   void record_readback(const Access& source, Origin origin, Epoch epoch);
 
-  // Those whose launches or readbacks the program has waited for by now.
+  // Inspects the blocks whose launches or readbacks the program has waited for.
   void inspect_finished(Origin noticed);
-  // When `launch` is known to be over: those that it was given, and all others if they are few.
+  // Call once `launch` has finished. Inspects the blocks it was given, or all if there are few.
   void inspect_after(const Launch& launch, Origin noticed);
-  // Of one device, or of all.
+  // Inspects the blocks of `device`, or of all devices.
   void inspect_all(std::optional<int> device, Origin noticed);
 
-  // Each of these returns the memory that is now to be given back to the runtime.
-  // The device must be idle.
+  // Each of these returns the backings that the caller must now free. The device must be idle.
   [[nodiscard]] std::vector<Backing> quarantine(uint64_t base, Origin freed);
   [[nodiscard]] std::vector<Backing> empty_quarantine(Origin noticed);
   [[nodiscard]] std::vector<Backing> forget_device(int device);

@@ -7,8 +7,8 @@
 namespace hipcheck {
 namespace {
 
-// The least x for which step x mod modulus lies in [low, high], by Euclid's descent.
-// 0 < low <= high < modulus.
+// The least x for which (step * x) mod modulus lies in [low, high], by a recursion like Euclid's
+// algorithm. Requires 0 < low <= high < modulus.
 std::optional<uint64_t> first_multiple_in(uint64_t step, uint64_t modulus, uint64_t low,
                                           uint64_t high) {
   if (step == 0) return std::nullopt;
@@ -23,8 +23,8 @@ struct Indices {
   uint64_t last;
 };
 
-// Which of `count` pieces of `length` bytes, `stride` apart from `base`, reach into `other`'s hull.
-// The hulls overlap. If none does, first exceeds last.
+// Which of `count` pieces of `length` bytes, `stride` apart from `base`, overlap the hull of
+// `other` (its first to its last byte). The hulls must overlap. If no piece does, first > last.
 Indices pieces_reaching(uint64_t base, uint64_t length, uint64_t stride, uint64_t count,
                         const Region& other) {
   if (count == 1) return {0, 0};
@@ -43,7 +43,7 @@ std::optional<uint64_t> shared_byte_of_slices(Region a, Region b) {
   const auto [first, last] = pieces_reaching(a.base, a.width, a.pitch, a.rows, b);
   if (first > last) return std::nullopt;
 
-  // A row of a meets one of b if its last byte lies less than `window` past that row's start.
+  // A row of `a` meets a row of `b` if its last byte is less than `window` past that row's start.
   uint64_t row = a.base + first * a.pitch;
   const uint64_t window = a.width + b.width - 1;
   if (const uint64_t phase = (row + a.width - 1 - b.base) % b.pitch; phase >= window) {
@@ -73,7 +73,7 @@ Indices slices_reaching(const Region& region, const Region& other) {
 std::optional<uint64_t> shared_byte(const Region& a, const Region& b) {
   if (!hulls_overlap(a, b)) return std::nullopt;
   if (a.base < b.base) return shared_byte(b, a);
-  // With equal slice pitches, each further slice of a meets b as the first does, or less.
+  // With equal slice pitches, a later slice of `a` overlaps `b` only if the first one does.
   const Indices own = slice_pitch(a) == slice_pitch(b) ? Indices{0, 0} : slices_reaching(a, b);
   for (uint64_t i = own.first; i <= own.last; ++i) {
     const Region slice = slice_of(a, i);

@@ -1,4 +1,4 @@
-// The bytes that a copy or fill touches, as pure, overflow-checked arithmetic.
+// Overflow-checked geometry of the bytes that a copy or fill accesses.
 #pragma once
 #include <cstdint>
 #include <optional>
@@ -50,7 +50,7 @@ inline std::optional<uint64_t> span_of(Position origin, Extent extent, Layout la
   return rows_before ? multiply_add(*rows_before, layout.pitch, *row_end) : std::nullopt;
 }
 
-// Slices of rows of bytes. Rows neither touch nor overlap each other.
+// A strided 3D range of bytes. Its rows are neither adjacent nor overlapping.
 struct Region {
   uint64_t base = 0;
   uint64_t width = 0;
@@ -66,7 +66,8 @@ struct Region {
   bool operator==(const Region&) const = default;
 };
 
-// The extent must fit the layout and its span the address space. Nothing past 2^32 rows or slices.
+// The extent must fit the layout, and its span must fit the address space. Returns nothing for 2^32
+// or more rows or slices.
 inline std::optional<Region> strided_region(uint64_t address, Position origin, Extent extent,
                                             Layout layout) {
   const uint64_t base =
@@ -91,7 +92,7 @@ inline std::optional<Region> strided_region(uint64_t address, Position origin, E
                 static_cast<uint32_t>(layout.slice_rows)};
 }
 
-// An address that both regions hold: the lowest one in the first slice that has any. The time does
+// An address in both regions, if any: the lowest in the first slice that overlaps. The cost does
 // not depend on the number of rows.
 std::optional<uint64_t> shared_byte(const Region& a, const Region& b);
 

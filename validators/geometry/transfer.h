@@ -1,4 +1,4 @@
-// The one description of memory work: every copy and fill, 1D to 3D, decodes into a Transfer.
+// The common description of every copy and fill, 1D to 3D.
 #pragma once
 #include <cstdint>
 
@@ -9,7 +9,7 @@ namespace hipcheck {
 // Where the caller says that memory is.
 enum class Side : uint8_t { kEither, kHost, kDevice };
 
-// What the caller knows the arguments by. Static.
+// The arguments' names in HIP's API, for messages. Static storage.
 struct EndpointNames {
   const char* memory;
   const char* pitch = nullptr;       // none in 1D
@@ -35,9 +35,9 @@ struct Transfer {
   Endpoint dst;
   Endpoint src;
   const ExtentNames* names = nullptr;
-  Extent extent;      // its width counts units
-  uint32_t unit = 1;  // bytes
-  // hipMemcpy3D's rule: with an array, the width and that array's x count its elements.
+  Extent extent;      // the width is in multiples of `unit`
+  uint32_t unit = 1;  // in bytes
+  // As in hipMemcpy3D: if an end is an array, the width and that end's x are in array elements.
   bool counts_array_elements = false;
   bool rejects_zero_pitch = false;
 

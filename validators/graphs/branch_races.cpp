@@ -11,7 +11,7 @@
 namespace hipcheck {
 namespace {
 
-// Whether branches can wait for each other without an edge.
+// Whether branches may synchronise without an edge: by an event, a value or a semaphore.
 bool has_gates(std::span<const Step> steps) {
   std::unordered_set<uint64_t> recorded;
   for (const Step& step : steps) {
@@ -39,7 +39,7 @@ class RaceReporter {
         before_code_(steps_up_to(steps, &runs_code)),
         after_code_(steps_after(steps, &runs_code)) {}
 
-  // Which of two unordered nodes is listed first is chance, so a free is named last.
+  // Unordered nodes come in arbitrary order, so always put an allocation first and a free last.
   void report(const StepAccess& a, const StepAccess& b, uint64_t shared) {
     const bool in_order =
         b.access.use != AccessKind::kFree && a.access.use != AccessKind::kAllocate;

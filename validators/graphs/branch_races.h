@@ -3,7 +3,7 @@
 
 namespace hipcheck {
 
-// Reports conflicting touches by nodes of which neither depends on the other.
+// Reports conflicting accesses by nodes that no dependency path orders.
 void check_branch_races(Check& check, std::span<const Step> steps,
                         std::span<const StepAccess> accesses);
 

@@ -11,12 +11,12 @@
 namespace hipcheck {
 namespace {
 
-// The search gives up past this many comparisons, so that it grows no faster than the graph.
+// The search gives up after this much work, which keeps it linear in the size of the graph.
 constexpr uint64_t kEffortAtLeast = uint64_t{1} << 24;
 constexpr uint64_t kEffortPerStep = 1024;
 constexpr size_t kEqualAccessesKept = 16;
 
-// Lays the steps on as few chains as it easily can. A chain is then like a stream.
+// Greedily splits the steps into chains. Each chain acts as a stream in the vector clocks.
 class Chains {
  public:
   Chains(std::span<const Step> steps, uint64_t& effort)
@@ -26,7 +26,7 @@ class Chains {
     }
   }
 
-  // Steps are entered in order. Returns what this one follows, itself included.
+  // Call for each step in order. Returns the step's vector clock, which includes the step itself.
   const VectorClock& enter(uint32_t step) {
     ChainPosition& position = positions_[step];
     for (const uint32_t back : steps_[step].follows) {
@@ -65,11 +65,11 @@ class Chains {
   uint64_t& effort_;
 };
 
-// The reads of one block, or its writes. Sorting by size class first bounds how far before a region
-// another can begin and still reach it.
+// The reads, or the writes, of one block. Grouping by size class bounds how far before a region an
+// overlapping one can start.
 class AccessIndex {
  public:
-  // Of equal touches, those that a later one follows are dropped.
+  // Drops earlier accesses to the same region that happen before this one.
   void add(const StepAccess& access, FunctionRef<bool(const StepAccess*)> is_followed) {
     const Region& region = access.access.region;
     const int size_class = static_cast<int>(std::bit_width(region.end() - region.base)) - 1;

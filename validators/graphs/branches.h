@@ -1,4 +1,4 @@
-// Which steps of one graph follow which, and the accesses that nothing orders.
+// Happens-before among the steps of one graph, and the search for unordered accesses.
 #pragma once
 #include <span>
 #include <vector>
@@ -14,13 +14,12 @@ struct StepAccess {
 
 using StepTest = FunctionRef<bool(const NodeWork&)>;
 
-// By step: whether it depends, however indirectly, on one that passes the test.
+// For each step: whether it depends, directly or not, on a step that passes `test`.
 std::vector<bool> steps_after(std::span<const Step> steps, StepTest test);
-// By step: whether it passes the test, or one that depends on it does.
+// For each step: whether it, or a step that depends on it, passes `test`.
 std::vector<bool> steps_up_to(std::span<const Step> steps, StepTest test);
 
-// Calls `found` with the later touch, an earlier one that it races with, and a byte that they
-// share. The touches are in the order of their steps.
+// Calls `found(later, earlier, shared_byte)` for each race. `accesses` must be sorted by step.
 void find_branch_races(std::span<const Step> steps, std::span<const StepAccess> accesses,
                        FunctionRef<void(const StepAccess&, const StepAccess&, uint64_t)> found);
 

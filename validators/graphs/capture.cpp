@@ -24,8 +24,8 @@ class Captures {
     ++per_process<CapturingStreams>().count;
   }
 
-  // The stream that began a capture takes all that have joined with it. Returns the graph if that
-  // was the capture's own, else 0.
+  // If the stream began the capture, the streams that joined it leave too. Returns the graph if the
+  // capture created it, else 0.
   uint64_t leave(Stream& stream) {
     const std::lock_guard hold(lock_);
     const auto found = std::ranges::find(members_, &stream, &Member::stream);

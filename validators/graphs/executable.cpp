@@ -17,7 +17,7 @@ struct Executable {
   // HIP runs one launch of an executable graph at a time.
   VectorClock last_launch;
 
-  // For a change.
+  // Finds a step in order to change it, and so discards the cached replay.
   Step* find(uint64_t node) {
     const auto found = step_of_node.find(node);
     if (found == step_of_node.end()) return nullptr;
@@ -26,7 +26,7 @@ struct Executable {
   }
 };
 
-// A mutex, because a launch is checked under it, and a check may ask the runtime or read symbols.
+// Not a spin lock: launches are checked under it, which may query the runtime or read symbols.
 struct ExecutableSlot {
   std::mutex lock;
   std::unique_ptr<Executable> executable;
@@ -44,7 +44,7 @@ void with_executable(Block block, FunctionRef<void(Executable&)> use) {
   if (slot.executable) use(*slot.executable);
 }
 
-// Gives the graph that `opening` opens the work of another. Its nodes keep their handles.
+// Replaces the work of the graph at `opening` with that of `from`, keeping the node handles.
 void update(Step& opening, std::vector<Step> from) {
   const std::span own(&opening, opening.span);
   for (size_t i = 1; i < own.size(); ++i) {
@@ -87,7 +87,7 @@ void set_executable_node(Check& check, Block executable, uint64_t node, NodeWork
     if (step && child) {
       update(*step, std::move(steps));
     } else if (step) {
-      // A kernel that was captured with events goes on recording them.
+      // Setting a kernel node's parameters keeps the events that were captured with it.
       if (work.as<KernelWork>() && step->work) work.recorded_events = step->work->recorded_events;
       step->work = std::make_shared<NodeWork>(std::move(work));
     }

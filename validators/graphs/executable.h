@@ -1,10 +1,10 @@
-// Executable graphs. Each keeps its own nodes, whatever becomes of the graph that it came from.
+// Executable graphs. Each has its own copy of the nodes, so it outlives its source graph.
 #pragma once
 #include "validators/graphs/node_work.h"
 
 namespace hipcheck {
 
-// These follow a call that succeeded. `node` is a node of the graph that was instantiated.
+// Call these after the HIP call has succeeded. `node` belongs to the source graph.
 void add_executable(Check& check, uint64_t handle, uint64_t graph);
 void update_executable(Check& check, Block executable, uint64_t graph);
 void set_executable_node(Check& check, Block executable, uint64_t node, NodeWork work);

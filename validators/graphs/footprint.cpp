@@ -12,13 +12,13 @@
 namespace hipcheck {
 namespace {
 
-// Whether the block's own record tells of every change in what may be done with it.
+// Whether every change in the block's validity or access rights shows in its BlockRecord.
 bool is_plain(Block block) {
   return block && block->is_live() && block->kind != BlockKind::kMapping &&
          !block->has(kHasSuballocations | kHasReadOnlyRanges);
 }
 
-// Makes `kept` cover `next` too, if that takes no byte more. `next` does not begin earlier.
+// Merges `next` into `kept` if their union is exact. `next` must not start before `kept`.
 bool absorb(Access& kept, const Access& next) {
   if (kept.block != next.block || kept.use != next.use) return false;
   Region& region = kept.region;
@@ -33,7 +33,8 @@ bool absorb(Access& kept, const Access& next) {
 
 }  // namespace
 
-// Leaves the step's touches, and the blocks that it relies on. Returns whether that is all of them.
+// Checks one step and fills step_accesses_ and step_blocks_. Returns whether the step is settled:
+// the result stays valid while those blocks are unchanged.
 bool Footprint::check_step(Check& check, const NodeWork& work, LaunchMemory& memory) {
   step_accesses_.clear();
   step_blocks_.clear();
@@ -102,7 +103,7 @@ void Footprint::check_all(Check& check, std::span<const Step> steps, LaunchMemor
   }
   settled_ = batches_of(steps, settled);
   unsettled_ = batches_of(steps, unsettled);
-  // Checked on its own, a step would miss the memory that other steps allocate.
+  // If the graph allocates or frees, an unsettled step cannot be rechecked without the others.
   is_current_ = memory.is_empty() || (memory.leaves_no_trace() && unsettled_steps_.empty());
 }
 

@@ -1,5 +1,5 @@
-// The memory that a launch of one executable graph touches. It is worked out at the first launch,
-// and again only once a node or one of its blocks has changed.
+// The memory that a launch of one executable graph accesses. It is computed at the first launch,
+// and again only after a node or one of its blocks has changed.
 #pragma once
 #include <span>
 #include <vector>
@@ -9,10 +9,11 @@
 
 namespace hipcheck {
 
-// Where a node stands to those that wait for work outside the graph, and those that signal to it.
+// A node's position relative to the graph's external waits and signals. See phases_of in
+// replay.cpp.
 enum class Phase : uint8_t { kBeforeWaits, kBeforeSignals, kLast };
 
-// The touches of the nodes of one phase that were made at one place.
+// The accesses of all nodes that share a phase and a creation stack.
 struct Batch {
   Phase phase;
   Origin node;
@@ -24,9 +25,9 @@ class Footprint {
  public:
   explicit Footprint(std::vector<Phase> phases) : phases_(std::move(phases)) {}
 
-  // Checks that the nodes' memory is there, and lets them allocate and free.
+  // Checks the nodes' memory, and applies their allocations and frees to `memory`.
   void check(Check& check, std::span<const Step> steps, LaunchMemory& memory);
-  // After a launch that did not happen.
+  // Forces a full check next time. Call after a launch that failed.
   void forget() { is_current_ = false; }
 
   template <class Visit>
@@ -60,7 +61,8 @@ class Footprint {
   bool may_signal_ = false;
   std::vector<Watched> watched_;
   std::vector<Batch> settled_;
-  // Steps whose memory the watched blocks do not vouch for, such as pageable or freed memory.
+  // Steps rechecked at every launch, because watched_ cannot tell when their memory changes.
+  // Pageable and freed memory are examples.
   std::vector<uint32_t> unsettled_steps_;
   std::vector<Batch> unsettled_;
   std::vector<Access> step_accesses_;

@@ -1,5 +1,5 @@
-// Allocation and free nodes. The address is fixed when the node is made; the memory exists from a
-// launch until a free.
+// Allocation and free nodes. The address is fixed when the node is created; the memory exists from
+// a launch until a free.
 #pragma once
 #include <unordered_set>
 #include <vector>
@@ -8,7 +8,8 @@
 
 namespace hipcheck {
 
-// Until its first launch its block only gives bounds to the nodes that use the address.
+// The memory of an allocation node. Before the first launch, its block serves only to check the
+// bounds of other nodes.
 class GraphAllocation {
  public:
   GraphAllocation(Check& check, const NewBlock& memory);
@@ -29,33 +30,33 @@ class GraphAllocation {
 NodeWork work_of_allocation(Check& check, uint64_t address, uint64_t size, int device);
 NodeWork work_of_free(Check& check, uint64_t address);
 
-// Whether this is graph memory that is freed for now, which says nothing about the next launch.
+// Whether `address` is graph memory that is freed now, but that a launch may allocate again.
 bool is_between_launches(uint64_t address);
 
 // What one launch allocates and frees. That is recorded first, then completed or undone.
 class LaunchMemory {
  public:
-  // These act for check.node.
+  // Both attribute the operation to check.node.
   Access allocate(Check& check, const NodeWork::Allocation& allocation);
   std::optional<Access> free(Check& check, uint64_t address);
 
-  // Whether the block comes and goes within the launch.
+  // Whether this launch both allocates and frees the block.
   bool is_temporary(Block block) const {
     return !block->is_live() && allocated_ids_.contains(block.id());
   }
   bool is_empty() const { return allocated_ids_.empty() && freed_.empty(); }
-  // Whether all blocks are as they were, so that another launch would find the same.
+  // Whether the launch frees exactly what it allocates, so that the next starts in the same state.
   bool leaves_no_trace() const;
 
   void complete(Check& check) const;
-  // Also says why the launch was refused, if the cause lies here.
+  // Also reports memory left from the previous launch, which makes the runtime refuse this one.
   void undo(Check& check) const;
 
  private:
   std::vector<NodeWork::Allocation> allocated_;
   std::unordered_set<BlockId> allocated_ids_;
   std::vector<Block> freed_;
-  Block left_over_;  // from the launch before
+  Block left_over_;  // still allocated from the previous launch
 };
 
 }  // namespace hipcheck

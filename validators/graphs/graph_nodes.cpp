@@ -6,7 +6,7 @@
 namespace hipcheck {
 namespace {
 
-// A node that is not here does nothing that hipcheck knows of.
+// A node without an entry is treated as doing no work.
 class Nodes {
  public:
   struct Entry {
@@ -65,7 +65,7 @@ void put_node(Check& check, uint64_t graph, uint64_t node, SharedWork work) {
   nodes().put(node, {graph, std::move(work)});
 }
 
-// Kahn's algorithm, first in and first out.
+// A topological sort: Kahn's algorithm with a FIFO queue.
 struct SortedGraph {
   SortedGraph(RuntimeQueries& runtime, uint64_t graph) : handles(runtime.graph_nodes(graph)) {
     std::unordered_map<uint64_t, uint32_t> number_of;

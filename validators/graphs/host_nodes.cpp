@@ -7,8 +7,8 @@
 namespace hipcheck {
 namespace {
 
-// A call does not say which launch it belongs to. Where that is in doubt, and past these limits, it
-// counts for more launches than one: races may be missed, but none is invented.
+// A host function's call does not identify its launch. When that is ambiguous, or beyond these
+// limits, one call counts for several launches. This may hide a race but never invents one.
 constexpr size_t kMaxLaunches = 1024;
 constexpr size_t kMaxFunctions = 65536;
 
@@ -73,7 +73,8 @@ void host_node_begins(const HostWork& work) {
       take_all_as_begun(expected);
       return launches.clear();
     }
-    // An update while a launch was under way may have sent its call elsewhere.
+    // Skip finished launches: an update during one may have redirected its call to another
+    // function.
     while (launches.size() > 1 && is_finished(launches.front())) launches.pop_front();
     ordering().host_waited(launches.front(), Wait::kPromised);
     launches.pop_front();

@@ -9,7 +9,7 @@
 namespace hipcheck {
 namespace {
 
-// These kinds are made to come back at the same address.
+// Blocks of these kinds are meant to be recreated at the same address.
 bool keeps_its_address(BlockKind kind) {
   using enum BlockKind;
   return kind == kGraphOwned || kind == kMapping || kind == kRegistered || kind == kDeviceAlias ||
@@ -23,7 +23,7 @@ void remember(NodeWork& work, const char* name, uint64_t address) {
   }
 }
 
-// Memory that need not be there until the graph is launched.
+// Whether the end's memory may legitimately be mapped or allocated only by launch time.
 bool may_come_later(const Endpoint& end) {
   if (!end.names || end.is_array) return false;
   const Block reservation = registry().find(end.address, Space::kReservations);
@@ -42,7 +42,7 @@ NodeWork work_of_transfer(Check& check, Transfer transfer) {
   if (!may_come_later(transfer.dst) && !may_come_later(transfer.src)) {
     const CheckedTransfer checked(check, transfer);
     if (!checked.is_sound()) return work;
-    // The direction has been judged, so from here on the pointers decide.
+    // The copy kind has been checked, so clear it; launches go by the pointers alone.
     const auto side_of = [](const Pointee& pointee) {
       return pointee.is == Pointee::Is::kForeign ? Side::kDevice : Side::kEither;
     };

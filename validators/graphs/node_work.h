@@ -42,7 +42,7 @@ struct NodeWork {
   using Allocation = std::shared_ptr<GraphAllocation>;
   using Values = std::vector<ValueOperation>;
 
-  // A pointer, and the block that it led to when the node was made.
+  // A pointer, and the block that it pointed into when the node was created.
   struct Pointer {
     const char* name;
     uint64_t address;
@@ -50,7 +50,7 @@ struct NodeWork {
   };
 
   Origin origin;  // the call that made the node, or last set it
-  // Hidden stands for external semaphores.
+  // HiddenSync stands for an external semaphore's signal or wait.
   std::variant<std::monostate, Transfer, KernelWork, Allocation, FreeWork, HostWork, EventWait,
                Values, HiddenSync, ChildGraph>
       action;
@@ -63,11 +63,11 @@ struct NodeWork {
   }
 };
 
-// Checks the transfer. One that is faulty already leaves nothing to report at each launch.
+// Checks the transfer. A faulty one yields empty work, so that launches do not report it again.
 NodeWork work_of_transfer(Check& check, Transfer transfer);
 NodeWork work_of_kernel(const Check& check, Launch launch, int device);
 
-// Warns of pointers whose block was freed, and whose address another block has since been given.
+// Warns of pointers whose block was freed and whose address now belongs to another block.
 void check_replaced_blocks(Check& check, const NodeWork& work);
 
 }  // namespace hipcheck

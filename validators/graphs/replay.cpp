@@ -96,7 +96,7 @@ Replay::Replay(std::span<const Step> steps) : steps_(steps), footprint_(phases_o
     if (signals(*work)) signals_.push_back(work);
     if (work->as<KernelWork>()) kernels_.push_back(work);
   }
-  // The log would drop the earlier ones at once. Redzones need to know of all.
+  // The launch log would overwrite the earlier kernels anyway. Redzone checks need them all.
   if (!options().deep && kernels_.size() > LaunchLog::kLaunches) {
     kernels_.erase(kernels_.begin(), kernels_.end() - LaunchLog::kLaunches);
   }

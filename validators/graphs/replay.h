@@ -1,5 +1,5 @@
-// A launch in the ordering model: work on its stream, in up to three phases. Between them lie all
-// of the graph's waits, and then all of its signals.
+// Replays a graph launch in the ordering model, as up to three phases of work on its stream. All
+// the graph's waits come after the first phase, and all its signals after the second.
 #pragma once
 #include <span>
 #include <vector>
@@ -8,14 +8,14 @@
 
 namespace hipcheck {
 
-// Good for as long as the steps stay as they are.
+// Valid until the steps change.
 class Replay {
  public:
   explicit Replay(std::span<const Step> steps);
 
-  // Checks a launch and enqueues it. `last_launch` is the one that it follows, and then itself.
+  // Checks a launch and enqueues it after `last_launch`, which is then set to this launch's clock.
   void enqueue(Check& check, Stream& stream, LaunchMemory& memory, VectorClock& last_launch);
-  // For a launch that the runtime then turned down.
+  // Undoes enqueue after the runtime has refused the launch.
   void retract();
 
  private:

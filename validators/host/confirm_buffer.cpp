@@ -32,7 +32,7 @@ std::optional<HeapBlock> confirmed_freed_block(uintptr_t address, uint64_t bytes
   return std::nullopt;
 }
 
-// The kernel merges hipcheck's mappings with their neighbours.
+// The kernel merges hipcheck's mappings with their neighbours, so trim them from the buffer.
 void cut_at_own_memory(HostBuffer& buffer, uintptr_t address) {
   for_each_own_mapping([&](uintptr_t base, size_t bytes) {
     const uintptr_t end = buffer.base + buffer.size;
@@ -77,7 +77,7 @@ bool is_runtime_mapping(PageFacts facts) {
   return caller && is_runtime_or_hipcheck(*caller);
 }
 
-// Tells the page map which module, if any, is at `address` now.
+// Also records in the page map which module, if any, is at `address` now.
 const GlobalSymbols::Variable* find_global(uintptr_t address, PageFacts facts) {
   const auto module = module_at(address);
   if (!module) {

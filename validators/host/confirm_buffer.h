@@ -12,8 +12,8 @@ inline HostBuffer as_buffer(const HeapBlock& block) {
   return {kind, true, block.base, block.size, block.allocated_at(), block.freed_at()};
 }
 
-// The slow, sure half of find_host_buffer. It asks the kernel, the loader and the allocator, and
-// corrects the page map and the heap's shadow, so that a correct access is quick the next time.
+// The slow path of find_host_buffer. It consults the kernel, the loader and glibc's chunk headers,
+// and updates the page map and the heap shadow, so that a valid access is fast next time.
 HostBuffer confirm_host_buffer(uintptr_t address, uint64_t bytes, bool write);
 
 }  // namespace hipcheck

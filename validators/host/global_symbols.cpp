@@ -31,7 +31,7 @@ bool holds_separate_variables(std::string_view section) {
   return std::find(kOrdinary.begin(), kOrdinary.end(), section) != kOrdinary.end();
 }
 
-// With size 0 for a label: a name for an address, such as the start of embedded data.
+// Labels, such as the start of embedded data, are included with size 0.
 std::vector<Variable> read_symbols(const ElfImage& image, uintptr_t bias) {
   std::vector<bool> ordinary;
   for (const Elf64_Shdr& section : image.sections()) {
@@ -48,8 +48,8 @@ std::vector<Variable> read_symbols(const ElfImage& image, uintptr_t bias) {
   return symbols;
 }
 
-// Aliases and overlapping symbols become one variable. One that starts at a label is dropped,
-// since a pointer there may mean something longer.
+// Merges aliases and overlapping symbols. A variable that contains a label is dropped, because a
+// pointer to the label may refer to something longer.
 std::vector<Variable> separate(std::vector<Variable> symbols) {
   std::sort(symbols.begin(), symbols.end(), [](const Variable& a, const Variable& b) {
     return a.base != b.base ? a.base < b.base : a.size > b.size;

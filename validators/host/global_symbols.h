@@ -18,7 +18,7 @@ class GlobalSymbols {
   // Reads the module's file the first time. The result is never freed.
   static const GlobalSymbols& of(const Module& module);
 
-  // Null where no symbol gives bounds that a correct program must keep to.
+  // Null unless a symbol gives bounds that a correct program must respect.
   const Variable* find(uintptr_t address) const;
   std::string name_of(const Variable& variable) const;
 
@@ -28,7 +28,7 @@ class GlobalSymbols {
   std::string path_;
   uintptr_t base_;
   std::string identity_;
-  std::vector<Variable> variables_;  // in order, and apart
+  std::vector<Variable> variables_;  // sorted and disjoint
   const GlobalSymbols* older_ = nullptr;
 };
 

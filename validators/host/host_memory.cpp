@@ -18,7 +18,7 @@ namespace {
 
 using Kind = HostBuffer::Kind;
 
-// A recent answer that took a search. It stands while its heap block, or else the page map, does.
+// A cached search result, valid while the page map and its heap block, if any, are unchanged.
 struct RecentBuffer {
   uintptr_t address;
   HeapBlock block;
@@ -51,7 +51,7 @@ AddressRange pages_with(PageFacts::Flag flag, uintptr_t address, uint64_t bytes,
   return AddressRange::between(address & ~(kPageSize - 1), end);
 }
 
-// What is known without a system call. Unmapped and empty where that is nothing.
+// Searches the page map and the heap shadow, with no system call. The result is empty on a miss.
 RecentBuffer search_known(uintptr_t address, uint64_t bytes, bool write) {
   const uint64_t version = page_map.version();
   const PageMap::Run run = page_map.at(address);
@@ -152,7 +152,7 @@ std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site)
   return {};
 }
 
-// Every munmap is passed on, so only heap blocks need a mark.
+// Every munmap is checked anyway, so only heap blocks need kWatchedBlock.
 void watch_host_buffer(uintptr_t address) {
   const RecentBuffer* recent = cache ? &recent_for(address) : nullptr;
   if (recent && recent->address == address && recent->block.large && recent->block.is_unchanged() &&

@@ -29,23 +29,23 @@ struct HostBuffer {
   StackId freed_at = 0;
 };
 
-// The tightest buffer known to hold `address`, for an access of `bytes` from there by the call at
-// `site`. An answer by which the access is fine may come from a cache and makes no system call.
-// Any other answer has just been confirmed. With `bytes` 0 the answer is always confirmed.
-// A heap block also answers for its padding, so `address` may lie a few bytes past its end.
+// The tightest buffer known to contain `address`, for an access of `bytes` by the call at `site`.
+// If the access is valid, the result may come from a cache, with no system call. Otherwise, and
+// always if `bytes` is 0, it comes from confirm_host_buffer. A heap block includes its padding, so
+// `address` may lie a few bytes past its end.
 HostBuffer find_host_buffer(uintptr_t address, uint64_t bytes, bool write, const CallSite& site);
 
 // For a finding: "a 128-byte heap block", "the 64-byte global 'table'", "thread 4121's stack".
 std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site);
 
-// Has the heap block or mapping that holds `address` passed to check_host_release when the
-// program gives it back. Cheap enough for each asynchronous copy.
+// Arranges for check_host_release to run when the program frees the heap block or mapping at
+// `address`. Cheap enough for each asynchronous copy.
 void watch_host_buffer(uintptr_t address);
 
-// When a thread that has called find_host_buffer ends.
+// Call at the exit of a thread that has used find_host_buffer.
 void drop_host_buffer_cache();
 
-// The host side has no lock, so it needs nothing before a fork.
+// Host memory tracking never waits for a lock, so there is no matching call before fork.
 void host_after_fork(bool in_child);
 
 }  // namespace hipcheck

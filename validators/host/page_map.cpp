@@ -35,7 +35,7 @@ void PageMap::update(Node& node, int shift, uintptr_t begin, uintptr_t end, uint
     }
     entry &= ~kDoomed;
     update(child_of(entry), shift - kFanOutBits, begin, stop, keep, add);
-    // Reprieves the child. If it was unlinked meanwhile, this range is done again.
+    // Cancel any pending unlink of the child. If it has been unlinked, redo this range.
     uint64_t now = slot;
     if (now == (entry | kDoomed) && slot.compare_exchange_strong(now, entry)) now = entry;
     if (now != entry) continue;
@@ -44,7 +44,7 @@ void PageMap::update(Node& node, int shift, uintptr_t begin, uintptr_t end, uint
   }
 }
 
-// Without memory for a finer node, all that the entry said is forgotten.
+// If no node can be allocated, returns 0, which drops the entry's facts.
 uint64_t PageMap::split(uint64_t entry) {
   Node* child = nullptr;
   if (const std::unique_lock hold(unused_lock_, std::try_to_lock); hold && unused_) {
@@ -56,7 +56,8 @@ uint64_t PageMap::split(uint64_t entry) {
   return reinterpret_cast<uintptr_t>(child) | kChild;
 }
 
-// An update that writes to the child after the last look at it finds the entry doomed or gone.
+// Marks the entry doomed, rechecks the child, then unlinks it. A concurrent writer sees the entry
+// doomed or gone, and cancels the unlink or redoes its update.
 void PageMap::unlink_if_empty(Slot& slot, uint64_t entry) {
   Node& child = child_of(entry);
   const auto is_empty = [&] {

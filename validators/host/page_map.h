@@ -1,5 +1,5 @@
-// What is known of each page without asking the kernel: from the mmap hooks, and from earlier
-// answers. glibc maps and unmaps unseen, so this may excuse an access but never condemns one.
+// A cache of what is known about each page, from the mmap hooks and earlier lookups. glibc's own
+// mmap calls bypass the hooks, so the cache may show that an access is valid, but never invalid.
 #pragma once
 #include <array>
 #include <atomic>
@@ -17,7 +17,7 @@ class PageFacts {
     kReadable = 1 << 1,
     kWritable = 1 << 2,
     kAccessKnown = 1 << 3,
-    kByProgram = 1 << 4,  // detail(): the caller of mmap, which may yet be the runtime's code
+    kByProgram = 1 << 4,  // detail(): the caller of mmap, which may still be the runtime
     kByRuntime = 1 << 5,
     kByHipcheck = 1 << 6,
     kInModule = 1 << 7,  // detail(): its GlobalSymbols
@@ -41,9 +41,9 @@ class PageFacts {
   uint64_t bits_;
 };
 
-// A radix tree like the processor's page tables: an entry describes all of its addresses or points
-// to finer ones, so a huge range costs little. Nodes that become empty are used again. No operation
-// waits for another, so the hooks may run in a signal handler or while other threads are stopped.
+// A radix tree like a page table: an entry describes its whole range or points to a child node, so
+// a huge range costs little. Empty nodes are recycled. No operation blocks, so the hooks may run in
+// a signal handler or while other threads are stopped.
 class PageMap {
  public:
   struct Run {
@@ -53,7 +53,7 @@ class PageMap {
   Run at(uintptr_t address) const {
     if (address >= kAddressLimit) return {PageFacts(), UINTPTR_MAX};
     while (true) {
-      // A node that is recycled during the descent would tell of other addresses.
+      // As with a seqlock, retry if a node was recycled during the descent.
       const uint64_t recycled = recycled_.load(std::memory_order_acquire);
       int shift = kRootShift;
       uint64_t entry = root_.slot_for(address, shift).load(std::memory_order_acquire);
@@ -76,7 +76,7 @@ class PageMap {
   // Changes with every update.
   uint64_t version() const { return version_.load(std::memory_order_acquire); }
 
-  // Updates that other threads had begun never end in a forked child.
+  // Discards the state of other threads' updates, which never finish in a forked child.
   void reset_in_child();
 
  private:
@@ -113,8 +113,8 @@ class PageMap {
   std::atomic<uint64_t> recycled_{0};
 
   alignas(64) std::atomic<uint32_t> updaters_{0};
-  SpinLock unused_lock_;      // only ever tried
-  Node* unlinked_ = nullptr;  // an update that is under way may still be inside these
+  SpinLock unused_lock_;      // try_lock only
+  Node* unlinked_ = nullptr;  // not yet reusable: a running update may be inside them
   Node* unused_ = nullptr;
   alignas(64) std::atomic<uint64_t> version_{0};
 };

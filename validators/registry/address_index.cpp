@@ -101,7 +101,7 @@ void AddressIndex::paint(const Cell& cell, Span span, BlockId id, Displaced disp
   if (entry != 0 && entry < kIsNode) {
     const Span other = span_of(entry).within(cell.span());
     if (span.meets(other) && block_table[entry].is_live()) displaced(entry);
-    // A block whose start is taken has been replaced. Its tail in this slot is not worth a split.
+    // A block whose start is overwritten has been replaced, so do not split the slot for its tail.
     if (!span.covers(other) && !span.covers({span_of(entry).first, span_of(entry).first})) {
       const uint32_t node = take_node(cell.stripe);
       for_each_part(cell, node, other,

@@ -10,8 +10,8 @@
 
 namespace hipcheck {
 
-// Finds the block at an address in a few loads and without a lock. Like a page table, it has a
-// slot for each megabyte, and splits a slot 16 ways only where two blocks meet in it.
+// A radix tree from address to block, with lock-free lookups. It has a slot for each megabyte, and
+// splits a slot 16 ways only where two blocks share it.
 class AddressIndex {
  public:
   using Displaced = FunctionRef<void(BlockId)>;
@@ -29,16 +29,16 @@ class AddressIndex {
       if (entry < kIsNode) return entry;
       entry = nodes_[entry - kIsNode].slots[(address >> bits) % kWays].load(kAcquire);
     }
-    return entry < kIsNode ? entry : 0;  // or a node that was recycled meanwhile
+    return entry < kIsNode ? entry : 0;  // still a node if recycled meanwhile
   }
 
-  // Gives the block's addresses to it. `displaced` hears of each live block that had some of them.
+  // Maps the block's addresses to `id`, and calls `displaced` for each live block they overlap.
   void insert(BlockId id, Displaced displaced);
   // Removes the block from the slots that it still has.
   void erase(BlockId id);
   // Some live block that has any of these addresses, or 0. Takes no lock.
   BlockId any_live(uint64_t base, uint64_t size) const;
-  // Takes these addresses from whichever blocks have them and are not live.
+  // Removes the freed blocks that overlap this range.
   void erase_freed(uint64_t base, uint64_t size);
 
  private:
@@ -59,7 +59,7 @@ class AddressIndex {
   // Writers lock only the part of the address space that they change.
   struct alignas(64) Stripe {
     SpinLock lock;
-    uint32_t free_node = 0;  // as a slot's entry; each links to the next by its first slot
+    uint32_t free_node = 0;  // head of a free list, linked through each node's first slot
   };
   struct Span;
   struct Cell;

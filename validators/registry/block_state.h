@@ -1,5 +1,5 @@
-// State about a block that does not fit its record. Each type has a table of its own, by BlockId.
-// When a record is used for a new block, its state starts again as T().
+// Side tables for per-block state that does not fit in BlockRecord: one per type, indexed by
+// BlockId. When a record is reused for a new block, its state is reset to T().
 #pragma once
 
 #include <memory>
@@ -46,7 +46,7 @@ class BlockStateEntry {
   T state_;
 };
 
-// Keeps other threads that also lock the state away from it.
+// Holds the lock on a block's state for its own lifetime.
 template <class T>
 class LockedState {
  public:

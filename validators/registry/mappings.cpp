@@ -34,7 +34,7 @@ void set_flag(Block block, uint16_t flag, bool is_set) {
   }
 }
 
-// The handle of mapped memory can be had again from the address, so it is not lost.
+// A mapped handle is no leak: hipMemRetainAllocationHandle can recover it from the address.
 void count_mapping(Block physical, int change) {
   if (!physical) return;
   const auto state = lock_state_of<PhysicalState>(physical);

@@ -20,7 +20,7 @@ std::vector<Block> mappings_in(uint64_t address, uint64_t size);
 bool may_access(Block mapping, int device);
 bool is_mapped(Block physical);
 
-// Each of these follows a call that succeeded. `physical` may be nothing.
+// Call these after the HIP call has succeeded. `physical` may be empty.
 void attach_physical(Block mapping, Block physical);
 void detach_physical(Block mapping);
 void grant_access(uint64_t address, uint64_t size, const Grant& grant);

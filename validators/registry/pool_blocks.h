@@ -1,4 +1,4 @@
-// The live blocks that the program has cut from its own allocations, in order of address.
+// The live sub-allocations of the program's annotated pools.
 #pragma once
 
 #include <map>

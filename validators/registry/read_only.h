@@ -15,7 +15,7 @@ struct ReadOnlyMark {
   Origin origin;
 };
 
-// Both stop at the end of `block`, which holds `address`.
+// Both clip the range to the end of `block`, which must contain `address`.
 void mark_read_only(Block block, uint64_t address, uint64_t bytes, const Origin& origin);
 void mark_writable(Block block, uint64_t address, uint64_t bytes);
 

@@ -1,11 +1,11 @@
-// For what the runtime hands out again, to be released once for each time.
+// For a block that the runtime returns more than once, and that needs one release for each time.
 #pragma once
 #include "validators/registry/registry.h"
 
 namespace hipcheck {
 
 void add_reference(Block block);
-// Takes away one that add_reference added. False if there is none, so this release is the last.
+// Undoes one add_reference. Returns false if none is left, so this release is the last.
 bool drop_reference(Block block);
 
 }  // namespace hipcheck

@@ -1,4 +1,4 @@
-// What is known of registered host memory, beyond its blocks. All is by the host's address.
+// Extra state for memory registered with hipHostRegister, keyed by host address.
 #pragma once
 
 #include <map>
@@ -12,7 +12,7 @@ namespace hipcheck {
 
 class Registrations {
  public:
-  // The device's own addresses for the memory. `add` runs under the lock, and may yield nothing.
+  // An alias is the memory's device address. `add` runs under the lock, and may return no block.
   void add_alias(uint64_t address, FunctionRef<Block()> add);
   std::vector<Block> take_aliases(uint64_t address);
 
@@ -20,7 +20,7 @@ class Registrations {
   void set_failed(uint64_t address, bool has_failed);
   bool has_failed(uint64_t address);
 
-  // Registrations of memory that HIP had allocated itself. Returns false if none is left.
+  // Counts registrations of memory that HIP itself allocated. take_redundant returns false at zero.
   void add_redundant(uint64_t address);
   bool take_redundant(uint64_t address);
 

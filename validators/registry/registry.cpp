@@ -11,7 +11,7 @@
 namespace hipcheck {
 namespace {
 
-// Records move between a thread's stock and the shared one this many at a time.
+// Records move between a thread's cache and the shared free list this many at a time.
 constexpr size_t kBatch = 32;
 constexpr BlockId kMaxRecords = BlockId{1} << 30;
 
@@ -87,7 +87,7 @@ Block Registry::create(RegistryThread& thread, const Origin& origin, const NewBl
 }
 
 void Registry::publish(RegistryThread& thread, Block block) {
-  // The runtime has handed these addresses out again, so what had them went by an unseen route.
+  // The runtime has reused these addresses, so any live block there was freed without being seen.
   std::vector<Block> displaced;
   index(space_of(block->kind)).insert(block.id(), [&](BlockId id) {
     if (begin_release(Block(id), {})) displaced.emplace_back(id);

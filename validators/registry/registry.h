@@ -1,4 +1,4 @@
-// The shadow registry: every allocation and handle that is live or was freed recently.
+// The registry: every allocation and handle that is live or was freed recently.
 #pragma once
 #include <array>
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace hipcheck {
 
-// A record and its id, or nothing.
+// A pointer to a BlockRecord, with its id. May be empty.
 class Block {
  public:
   Block() = default;
@@ -29,7 +29,7 @@ class Block {
   BlockId id_ = 0;
 };
 
-// A block remembered for longer than a call, during which its record may be used for another.
+// A weak reference, for keeping a block beyond one call. It detects reuse of the record.
 struct BlockRef {
   BlockRef() = default;
   explicit BlockRef(Block block) : id(block.id()), serial(block ? block->serial : 0) {}
@@ -44,7 +44,8 @@ struct BlockRef {
 // gone.
 Block parent_of(Block block);
 
-// Blocks in one space never overlap. Sub-allocations and mappings lie within other blocks.
+// Each space has its own index, in which blocks never overlap. Blocks of different spaces may nest:
+// a sub-allocation in its pool, a mapping in its reservation.
 enum class Space : uint8_t { kMemory, kSuballocations, kReservations, kHandles };
 inline constexpr size_t kSpaces = 4;
 
@@ -68,8 +69,8 @@ struct RegistryThread {
   };
   ThreadRecord& record = add_thread_record();
   UsageMeter usage;
-  std::vector<BlockId> unused;       // a stock of records
-  std::array<Freed, kSpaces> freed;  // the blocks that it freed last, in each space
+  std::vector<BlockId> unused;       // this thread's cache of free records
+  std::array<Freed, kSpaces> freed;  // its most recently freed blocks, by space
 };
 
 class Registry {
@@ -90,12 +91,12 @@ class Registry {
   Block find_just_before(uint64_t address) const;
 
   Block add(RegistryThread& thread, const Origin& origin, const NewBlock& made);
-  // The same in two steps, for a block that other threads must not find half made.
+  // add() in two steps, so that side state can be set before other threads can find the block.
   Block create(RegistryThread& thread, const Origin& origin, const NewBlock& made);
   void publish(RegistryThread& thread, Block block);
 
-  // A release is recorded before it is forwarded, since another thread may be given the address
-  // at once. Then it is either undone or completed. Only one of two racing releases begins.
+  // A release is recorded before it is forwarded, because another thread may be given the address
+  // at once. It is then undone or completed. Of two racing releases, only one returns true.
   static bool begin_release(Block block, const Origin& origin,
                             BlockState state = BlockState::kFreed);
   static void undo_release(Block block);
@@ -105,7 +106,7 @@ class Registry {
 
   static void rename(Block block, const char* name);
 
-  // These addresses have an owner that is not HIP.
+  // Call when these addresses have been reused, so that freed blocks there are no longer found.
   void forget_freed(uint64_t base, uint64_t size);
 
   void for_each_live(FunctionRef<void(Block)> visit) const;
@@ -134,7 +135,7 @@ constexpr bool is_device_storage(BlockKind kind) {
 // The flag that a block inherits from the pool or physical memory that it comes from.
 inline uint16_t host_backing_of(Block source) { return source ? source->flags & kHostBacked : 0; }
 
-// Memory that is as much the host's as the device's.
+// Memory that both the host and the device can access.
 constexpr bool is_host_visible(BlockKind kind) {
   using enum BlockKind;
   return kind == kPinned || kind == kManaged || kind == kRegistered || kind == kDeviceAlias;

@@ -35,7 +35,7 @@ bool may_set_a_flag(const Access& access) {
   accesses.clear();
   check_launch_arguments(check, launch, stream->device, accesses);
   const Epoch epoch = enqueue_work(check, *stream, accesses);
-  record_launch(check, launch, epoch);  // before it can fault
+  record_launch(check, launch, epoch);  // before the kernel can fault
   if (std::ranges::any_of(accesses, &may_set_a_flag)) stream->mark(HiddenSync::kSignal);
   if (!forward()) [[unlikely]] {
     retract_work(accesses, epoch);

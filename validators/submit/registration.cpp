@@ -11,8 +11,8 @@ namespace {
 
 constexpr const char* kName = "hostPtr";
 
-// The runtime looks a pointer up by the nearest start before it. Ranges that overlap with different
-// starts are therefore left for it to judge.
+// The runtime resolves a pointer to the nearest registration that starts before it. hipcheck does
+// not model that, so it stops tracking registrations that overlap with different starts.
 void forget_registrations_in(Check& check, uint64_t address, uint64_t size) {
   for (Block block;
        (block = registry().find_live_in(address, size)) && block->kind == BlockKind::kRegistered;) {

@@ -1,3 +1,4 @@
+// Records releases in the registry around the forwarded call, and undoes them if it fails.
 #pragma once
 
 #include <vector>
@@ -10,10 +11,10 @@ namespace hipcheck {
 // Records the release of `block`, if there is one, around `forward`. Returns what that returns.
 bool release_around(Check& check, Block block, const char* name, FunctionRef<bool()> forward);
 
-// The same for several, of which those that are no longer live are passed over.
+// The same for several blocks. Those that are no longer live are skipped.
 bool release_all_around(Check& check, std::vector<Block> blocks, FunctionRef<bool()> forward);
 
-// After a reset has succeeded.
+// Call after hipDeviceReset has succeeded: releases the blocks that a reset destroys.
 void drop_device(Check& check, int device);
 
 }  // namespace hipcheck

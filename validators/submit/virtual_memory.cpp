@@ -11,7 +11,7 @@
 namespace hipcheck {
 namespace {
 
-// Mapping goes through the null stream of the memory's device, unmapping through the current one's.
+// hipMemMap waits on the null stream of the memory's device, hipMemUnmap on the current device's.
 void wait_through_null_stream(Check& check, int device) {
   Stream& null = ordering().null_stream(device);
   enqueue_work(check, null, {});

@@ -51,7 +51,7 @@ const ArrayShape& shape_of(Block array) { return state_of<ArrayShape>(array); }
 
 Block require_array(Check& check, uint64_t handle, const char* name) {
   const Block array = require_handle(check, BlockKind::kArray, handle, name);
-  // The runtime keeps the memory for as long as the view exists, but does not promise to.
+  // Only a warning: the runtime keeps the memory while the view exists, without promising to.
   if (const Block owner = array ? parent_of(array) : Block(); owner && !owner->is_live()) {
     check.report(Rule::kStaleHandle, Severity::kWarning, [&](Finding& finding) {
       finding.message = fmt::format("{} is part of {} that was destroyed", name, describe(*owner));

@@ -1,4 +1,4 @@
-// The geometry of arrays, kept from their creation, since HIP 6 made them opaque.
+// Array shapes, recorded at creation because HIP 6 made arrays opaque.
 #pragma once
 #include <cstdint>
 #include <string>
@@ -15,7 +15,7 @@ struct ArrayShape {
   bool layered = false;
   bool allows_surfaces = true;
 
-  // With no zeros.
+  // `elements`, with each missing dimension as 1.
   Extent size() const {
     return {elements.width, elements.height ? elements.height : 1,
             elements.depth ? elements.depth : 1};
@@ -24,7 +24,7 @@ struct ArrayShape {
   uint64_t bytes() const;  // of all levels
 };
 
-// `owner` is the mipmapped array or the graphics or external object whose memory this is, if any.
+// `owner`, if any, is the mipmapped array or graphics or external object that owns the memory.
 Block add_array(Check& check, BlockKind kind, uint64_t handle, const ArrayShape& shape,
                 Block owner = {});
 const ArrayShape& shape_of(Block array);

@@ -17,7 +17,7 @@ BlockRef& backing_of(Block object) { return state_of<TextureMemory>(object).bloc
 }  // namespace
 
 void set_backing(Block object, Block memory) {
-  // Other memory may be mapped at the same addresses later.
+  // Mappings are not tracked: the program may map other memory at the same addresses later.
   backing_of(object) = BlockRef(memory && memory->kind != BlockKind::kMapping ? memory : Block());
 }
 
@@ -27,7 +27,7 @@ bool check_texture_argument(Check& check, const char* label, uint64_t value) {
     return false;
   }
   if (!object->is_live()) {
-    // These handles are addresses of device memory, which may have been given out again.
+    // These handles are device addresses, which the runtime may since have reused for memory.
     if (check.runtime.knows_memory(value)) return false;
     check.report(Rule::kStaleHandle, Severity::kWarning, [&](Finding& finding) {
       finding.message = fmt::format("{} is {} that was destroyed", label, describe(*object));

@@ -1,10 +1,10 @@
-// Texture and surface objects, and the memory beneath them.
+// Lifetime checks for texture and surface objects and the memory that backs them.
 #pragma once
 #include "validators/context/check.h"
 
 namespace hipcheck {
 
-// Freeing the memory first is harmless until a kernel is given the object.
+// Records the object's memory. Freeing that first is reported only when a kernel gets the object.
 void set_backing(Block object, Block memory);
 
 // Returns whether `value` is the handle of a texture or surface object. Warns if the object or its

@@ -33,7 +33,7 @@ bool can_be_handle(const Check& check, uint64_t handle) {
 Block judge_handle(Check& check, BlockKind kind, uint64_t handle, const char* name) {
   const Block block = registry().find_handle(handle);
   if (block && block->kind == kind) {
-    // A reset destroys streams. Other objects outlast it, though HIP does not promise that.
+    // A reset destroys streams. Other objects still work, though HIP does not promise that.
     const bool works = block->state == BlockState::kDroppedByReset && kind != BlockKind::kStream;
     check.report(works ? Rule::kAccessAfterReset : Rule::kStaleHandle,
                  works ? Severity::kWarning : Severity::kError, [&](Finding& finding) {
@@ -57,7 +57,7 @@ Block judge_handle(Check& check, BlockKind kind, uint64_t handle, const char* na
 
 Block check_destruction(Check& check, BlockKind kind, uint64_t handle, const char* name) {
   if (handle == 0) {
-    // Harmless, and common in destructors.
+    // Destroying a null handle is harmless, and common in destructors.
     check.unseen_handle = {name, handle, kind, Severity::kWarning};
     return {};
   }

@@ -1,4 +1,4 @@
-// The lifetime of whatever HIP hands out as a handle.
+// Lifetime checks for HIP's handles: streams, events, arrays, pools and so on.
 #pragma once
 #include "validators/context/check.h"
 
@@ -6,21 +6,21 @@ namespace hipcheck {
 
 Block judge_handle(Check& check, BlockKind kind, uint64_t handle, const char* name);
 
-// The live object, or nothing. A handle that is certainly bad is reported. One that hipcheck never
-// saw created is left in check.unseen_handle, for the runtime to judge.
+// Returns the live object, or nothing. Reports a handle that is certainly bad. A handle that
+// hipcheck never saw created goes in check.unseen_handle, and is reported only if the call fails.
 inline Block require_handle(Check& check, BlockKind kind, uint64_t handle, const char* name) {
   const Block block = registry().find_handle(handle);
   return block && block->kind == kind && block->is_live() ? block
                                                           : judge_handle(check, kind, handle, name);
 }
 
-// The same for a call that destroys the object.
+// Like require_handle, for a call that destroys the object.
 Block check_destruction(Check& check, BlockKind kind, uint64_t handle, const char* name);
 
-// For a block that is no longer live.
+// Reports a double free of `block`, or a free after a device reset.
 void report_second_release(Check& check, const BlockRecord& block, const char* name);
 
-// After the call has failed.
+// Call after the HIP call has failed: reports check.unseen_handle, if it is set.
 void report_unseen_handle(Check& check);
 
 }  // namespace hipcheck

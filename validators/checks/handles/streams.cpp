@@ -8,8 +8,8 @@ namespace {
 
 struct Adoption : SpinLock {};
 
-// A stream or event that was created by a route that hipcheck does not see is taken on at its
-// first use, which several threads may make at once.
+// Registers a stream or event whose creation hipcheck did not see, at its first use. Locked,
+// because several threads may make that first use at once.
 [[gnu::noinline]] Block adopt_if_unseen(Check& check, uint64_t handle, FunctionRef<Block()> add) {
   if (handle == 0 || check.unseen_handle.value != handle) return {};
   const std::lock_guard hold(per_process<Adoption>());
@@ -38,7 +38,7 @@ Stream& stream_of(Block block) { return *state_of<Stream*>(block); }
   Block block = require_handle(check, BlockKind::kStream, handle, name);
   if (!block) [[unlikely]] {
     block = adopt_if_unseen(check, handle, [&] {
-      // What it waits for may be unseen too, so its races are no more than notes.
+      // Its synchronisation may be unseen too, so its races are reported only as notes.
       Stream& stream = ordering().create_stream(check.device(), StreamKind::kBlocking, handle);
       stream.latest[static_cast<size_t>(HiddenSync::kGate)] = ~uint64_t{0};
       return add_stream_block(check, {}, stream);

@@ -1,4 +1,4 @@
-// From the program's streams and events to the ordering model.
+// Maps the program's stream and event handles to the ordering model.
 #pragma once
 #include <cstdint>
 
@@ -8,14 +8,14 @@ namespace hipcheck {
 
 struct Event {
   SpinLock lock;
-  VectorClock recorded;  // what its latest record follows
+  VectorClock recorded;  // the stream's clock at the latest hipEventRecord
   bool interprocess = false;
 };
 
 void add_stream(Check& check, uint64_t handle, StreamKind kind, int device);
 Stream& stream_of(Block block);
 Stream* look_up_stream(Check& check, uint64_t handle, const char* name);
-// Nothing for a handle that is certainly bad, which is reported. `handle` is not 0.
+// Reports a handle that is certainly bad, and returns null for it. `handle` must not be 0.
 inline Stream* find_stream(Check& check, uint64_t handle, const char* name) {
   const auto& last = check.thread.last_stream;
   return handle == last.handle && last.block->is_live() && last.block->serial == last.serial
@@ -27,7 +27,7 @@ Stream& per_thread_stream(Check& check);
 Block add_event(Check& check, uint64_t handle, bool interprocess);
 Event* find_event(Check& check, uint64_t handle, const char* name);
 
-// Each of these follows a call that succeeded.
+// Call these after the HIP call has succeeded.
 void record_event(Event& event, Stream& stream);
 void wait_for_event(Stream& stream, Event& event);
 void host_waited_for(Event& event);

@@ -14,7 +14,7 @@
 namespace hipcheck {
 namespace {
 
-// A small index from a null pointer stays below this.
+// A fault below this address is taken for a null pointer plus an offset.
 constexpr uint64_t kNearNull = uint64_t{1} << 20;
 constexpr size_t kLaunchesShown = 8;
 
@@ -23,7 +23,7 @@ uint64_t distance(uint64_t page, const BlockRecord& block) {
   return block.base + block.size > page ? 0 : page - (block.base + block.size) + 1;
 }
 
-// Memory that a running kernel was given counts as somewhat nearer than it is.
+// Prefers blocks that a running kernel was given, by a margin of kHeadStart bytes.
 Block nearest_block(uint64_t page, const std::vector<LoggedLaunch>& launches) {
   constexpr uint64_t kHeadStart = 64 << 10;
   std::set<BlockId> given;
@@ -59,10 +59,10 @@ std::string whereabouts(uint64_t page, Block block) {
 
 struct RunningKernel {
   const LoggedLaunch* logged;
-  std::set<std::string> arguments;  // that point there
+  std::set<std::string> arguments;  // those that point to the faulting page or block
 };
 
-// One for each place that launched, those with an argument that points there first.
+// Deduplicates launches by call site. Those with an argument that points to the fault come first.
 std::vector<RunningKernel> distinct_launches(const std::vector<LoggedLaunch>& launches,
                                              uint64_t page, Block block) {
   std::vector<RunningKernel> distinct;

@@ -14,7 +14,7 @@
 namespace hipcheck {
 namespace {
 
-// HIP's memory is mapped high, so smaller words in a struct are sizes and indexes.
+// HIP memory is mapped above 4 GiB, so smaller words in a struct are taken for sizes or indexes.
 constexpr uint64_t kLowestAddressInStruct = uint64_t{1} << 32;
 
 [[gnu::noinline]] void report_short_buffer(Check& check, const Kernel& kernel, uint64_t bytes) {
@@ -25,7 +25,7 @@ constexpr uint64_t kLowestAddressInStruct = uint64_t{1} << 32;
   });
 }
 
-// Null if the call does not hold this argument.
+// Null if the call's argument buffer is too short to hold this parameter.
 const char* bytes_of(const KernelCall& call, const PointerParameter& parameter) {
   if (call.arguments) return static_cast<const char*>(call.arguments[parameter.index]);
   const bool held = fits(parameter.offset, parameter.words * sizeof(uint64_t), call.buffer_bytes);

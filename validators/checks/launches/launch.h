@@ -1,4 +1,4 @@
-// Checking a launch.
+// Checks and records a kernel launch.
 #pragma once
 #include <cstdint>
 #include <span>
@@ -11,14 +11,14 @@
 
 namespace hipcheck {
 
-// Checks what cannot change later: the shape, and that the arguments are there.
+// Fills in `launch`, and checks what cannot change later: the shape, and that arguments are given.
 void decode_launch(Check& check, const KernelCall& call, int device, Launch& launch);
 
-// Checks what the arguments point to now, and appends the bytes that they are known to touch.
+// Checks what the arguments point to now, and appends the accesses that they imply.
 void check_launch_arguments(Check& check, const Launch& launch, int device,
                             std::vector<Access>& accesses);
 
-// Remembers that the kernel runs as the work `epoch`, to name it if it faults or overruns.
+// Records the launch at `epoch`, so that a later fault or redzone overrun can name the kernel.
 void record_launch(Check& check, const Launch& launch, Epoch epoch);
 
 }  // namespace hipcheck

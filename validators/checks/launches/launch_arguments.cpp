@@ -21,21 +21,21 @@ struct Argument {
   int device;
 };
 
-// The live block of which `address` is one past the end.
+// The live block whose one-past-the-end pointer is `address`, or nothing.
 Block block_ending_at(uint64_t address, Space space = Space::kMemory) {
   const Block block = registry().find(address - 1, space);
   return block && block->is_live() && !block->contains(address) ? block : Block();
 }
 
-// Each block is a finding of its own, since one launch may be given several.
+// The block's allocation stack is part of the key, so each bad block of a launch is reported.
 void report_argument(Check& check, Rule rule, Severity severity, const Argument& argument,
                      Block block, Describe describe) {
   report_on_block(check, rule, severity, {"pointer", argument.address, block}, describe,
                   block->allocated_at);
 }
 
-// The start of a freed block is a legal pointer if a live one ends there. That is certainly what
-// it means when the kernel is also given the live one, and else no more than worth a note.
+// A pointer to the start of a freed block may be the legal end pointer of a live block before it.
+// If the kernel also gets that live block, nothing is reported; otherwise only a note.
 void report_freed(Check& check, const Argument& argument, Block block, Space space) {
   const Block before = block_ending_at(argument.address, space);
   if (before && std::ranges::any_of(argument.launch.addresses, [&](PassedAddress other) {
@@ -55,7 +55,7 @@ void report_freed(Check& check, const Argument& argument, Block block, Space spa
 }
 
 void check_peer(Check& check, const Argument& argument, Block block) {
-  // Other kinds belong to the host, or have rights of their own.
+  // Other kinds are host memory, or have their own access rights.
   const bool needs_peer = block->kind == BlockKind::kDevice || block->kind == BlockKind::kSymbol;
   if (!needs_peer || per_process<PeerAccess>().is_enabled(argument.device, block->device)) return;
   if (const Block before = block_ending_at(argument.address);
@@ -85,7 +85,7 @@ void check_mapping(Check& check, const Argument& argument, Block mapping) {
       });
 }
 
-// Returns whether it is ordinary host memory, which is reported.
+// Reports a pointer to pageable memory that the device cannot access. Returns whether it did.
 bool check_pageable(Check& check, const Argument& argument) {
   if (check.runtime.attribute(argument.device, DeviceAttribute::kPageableMemoryAccess) == 1 ||
       check.runtime.knows_memory(argument.address)) {
@@ -113,7 +113,8 @@ bool check_pageable(Check& check, const Argument& argument) {
   if (harmless != argument.address && !check_pageable(check, argument)) harmless = argument.address;
 }
 
-// Returns whether the pointer leads to memory that the kernel can touch.
+// For a block on another device, a mapping or an annotated pool. Returns false if the pointer is in
+// a pool but in no live sub-allocation.
 [[gnu::noinline]] bool check_unusual(Check& check, const Argument& argument, Block block) {
   if (block->device != argument.device) check_peer(check, argument, block);
   if (block->kind == BlockKind::kMapping) check_mapping(check, argument, block);

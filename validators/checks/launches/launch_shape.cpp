@@ -10,7 +10,7 @@
 namespace hipcheck {
 namespace {
 
-// Every AMD GPU allows this much, so the device is asked only about more.
+// Every AMD GPU allows this much, so the device's limits are queried only for larger launches.
 constexpr uint64_t kBlockThreadsEverywhere = 1024;
 constexpr uint64_t kSharedBytesEverywhere = 32 << 10;
 

@@ -14,9 +14,9 @@ namespace {
 
 struct CachingAllocator {
   std::string_view owner;
-  std::array<std::string_view, 3> paths;  // parts of those of its libraries
+  std::array<std::string_view, 3> paths;  // substrings of its libraries' paths
   std::string_view remedy;
-  const char* variable = nullptr;  // with the value that turns it off
+  const char* variable = nullptr;  // set to `value` to turn caching off
   std::string_view value;
 };
 

@@ -2,8 +2,8 @@
 
 namespace hipcheck {
 
-// Tells the summary of each loaded framework that hides its blocks from hipcheck, and how to stop
-// it.
+// Adds a remark for each loaded framework whose caching allocator hides blocks from hipcheck, with
+// the way to turn it off.
 void remark_on_caching_allocators();
 
 }  // namespace hipcheck

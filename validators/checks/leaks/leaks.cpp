@@ -41,7 +41,7 @@ class Sites {
     site.bytes += block->size;
   }
 
-  // An unrolled loop gives one place in the source several stacks.
+  // Merges stacks with the same source lines, such as those of an unrolled loop.
   void merge_lost_by_source() {
     constexpr size_t kMostSymbolised = 1000;
     std::map<std::tuple<uint64_t, ApiId>, Site*> first_by_source;
@@ -151,7 +151,7 @@ LeakCandidate::Contents contents_of(const BlockRecord& block) {
   return is_there ? LeakCandidate::Contents::kOnDevice : LeakCandidate::Contents::kOpaque;
 }
 
-// Visits each block that can leak. Those that were judged as exit began keep that verdict.
+// Visits each block that can leak, with its verdict. One from search_as_exit_begins is reused.
 void judge_blocks(const CallSite& site, SearchAids& aids, FunctionRef<void(Block, Verdict)> visit) {
   std::vector<Block> blocks;
   std::vector<LeakCandidate> candidates;

@@ -1,4 +1,4 @@
-// Blocks that were never released, by the place that allocated them.
+// Leak reports, grouped by allocation stack.
 #pragma once
 #include <span>
 
@@ -7,18 +7,18 @@
 
 namespace hipcheck {
 
-// Before any destructor or exit handler has run: what can be reached now was kept on purpose.
+// Scans before destructors and exit handlers run: a block reachable now was kept on purpose.
 void search_as_exit_begins(const CallSite& site, SearchAids& aids);
 
-// After them all. Tells what is lost from what the program kept.
+// Call after destructors and exit handlers. Reports lost and still reachable blocks separately.
 void report_leaks(const CallSite& site, SearchAids& aids);
 
-// Only what is lost, and never again. Returns the number of blocks.
+// A leak check during the run. Reports only lost blocks, each once, and returns their number.
 size_t report_lost_so_far(const CallSite& site, SearchAids& aids);
 
 void report_dropped(std::span<const Block> blocks);
 
-// Lists the places that hold the most.
+// Lists the allocation stacks that hold the most memory.
 void report_out_of_memory(Check& check, uint64_t wanted_bytes);
 
 }  // namespace hipcheck

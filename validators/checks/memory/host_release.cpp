@@ -71,7 +71,7 @@ bool has_error(HostRelease how, AddressRange range, FunctionRef<StackId()> stack
            (block->kind != BlockKind::kRegistered || block->base == range.base) &&
            check_block(how, range, block, stack);
   }
-  // A registration that was rounded out to whole pages is not this buffer's.
+  // Skip a registration that starts earlier: it is a neighbour's, rounded out to whole pages.
   const Block block = registry().find_live_in(range.base, range.size);
   if (block && block->kind == BlockKind::kRegistered && block->base >= range.base) {
     return check_block(how, range, block, stack);

@@ -1,4 +1,4 @@
-// What the host's allocator hooks ask of the HIP side.
+// Checks free, realloc and munmap against HIP's memory. Called by the host allocator hooks.
 #pragma once
 #include <cstdint>
 
@@ -10,12 +10,12 @@ namespace hipcheck {
 
 enum class HostRelease : uint8_t { kFree, kRealloc, kUnmap };
 
-// The host's functions come first among the names of a run's entry points.
+// free, realloc and munmap have ApiIds 1 to 3, before HIP's entry points.
 constexpr ApiId host_api(HostRelease how) { return static_cast<ApiId>(how) + 1; }
 
-// The program gives back `range`: a watched buffer, or a pointer that is not known to start a live
-// heap block (then size is 0). Quick when it is nothing of HIP's. Returns false if the release
-// must not be forwarded.
+// Checks that the program may release `range`: a watched buffer, or, with size 0, a pointer that is
+// not known to start a live heap block. Fast when HIP has nothing there. Returns false if the
+// release must not be forwarded.
 bool check_host_release(HostRelease how, AddressRange range, FunctionRef<StackId()> stack) noexcept;
 
 }  // namespace hipcheck

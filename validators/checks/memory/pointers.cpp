@@ -88,7 +88,7 @@ bool has_rights(Check& check, const PointerArgument& pointer, Block block) {
   return false;
 }
 
-// The next byte that the access touches, from `address` on, which lies within its span.
+// The first accessed byte at or after `address`, which must lie within the span.
 uint64_t next_touched(const PointerArgument& pointer, uint64_t address) {
   if (!pointer.region) return address;
   return shared_byte(*pointer.region, {address, pointer.region->end() - address}).value_or(address);
@@ -113,7 +113,7 @@ Pointee judge_mappings(Check& check, const PointerArgument& pointer, Block reser
   return {Pointee::Is::kTracked, mapping};
 }
 
-// Advice and the like may well cover a whole pool.
+// Range calls such as hipMemAdvise may legitimately cover a whole pool, so they are exempt.
 bool fits_pool_block(Check& check, const PointerArgument& pointer, Block pool) {
   if (!pool->has(kHasSuballocations) || pointer.past_end == Rule::kRangePastEnd) return true;
   const Block part = registry().find(pointer.address, Space::kSuballocations);
@@ -141,7 +141,7 @@ Pointee judge_live_block(Check& check, const PointerArgument& pointer, Block blo
   return has_rights(check, pointer, block) ? Pointee{Pointee::Is::kTracked, block} : kFaulty;
 }
 
-// In a redzone, a guard page or the quarantine.
+// For a pointer into a redzone, a guard page or the quarantine.
 Pointee judge_guard_zone(Check& check, const PointerArgument& pointer, const GuardedRange& near) {
   check.must_refuse |= !check.node.stack;
   if (!near.block) {
@@ -195,12 +195,13 @@ bool is_foreign(Check& check, uint64_t address) {
 }
 
 Pointee judge_untracked(Check& check, const PointerArgument& pointer) {
-  // The runtime is asked first only where it is likely to say yes.
+  // Query the runtime before the host lookup only if the address is probably HIP memory.
   const bool ask_first = pointer.side == Side::kDevice ||
                          pointer.address / kPageSize == check.thread.last_foreign_page;
   if (ask_first && is_foreign(check, pointer.address)) return {Pointee::Is::kForeign};
 
-  // Rows may step over pages that cannot be touched, so only blocks bound a strided access.
+  // The gaps between rows may hold inaccessible pages, so a strided access may span several
+  // mappings.
   HostBuffer buffer = find_host_buffer(pointer.address, pointer.span, pointer.write, check.site);
   if (buffer.kind == HostKind::kMapping && pointer.region && pointer.region->pitch > kPageSize &&
       !fits(pointer.address - buffer.base, pointer.span, buffer.size) &&
@@ -277,7 +278,8 @@ void require_hip_memory(Check& check, const Pointee& pointee, const char* name, 
 bool is_still_freed(Check& check, Block block, uint64_t address) {
   if (block->kind == BlockKind::kRegistered) return false;
   if (is_in_guard_zone(address)) return true;
-  // The runtime still knows what a pool has cached, and some versions what a reset has dropped.
+  // The runtime still recognises freed memory that a pool has cached, and in some versions memory
+  // that a reset has dropped. Neither means that the address was reused.
   const bool may_linger = block->kind == BlockKind::kStreamOrdered ||
                           block->kind == BlockKind::kGraphOwned ||
                           block->state == BlockState::kDroppedByReset;

@@ -1,4 +1,4 @@
-// What a pointer leads to, and whether that can take an access.
+// Classifies a pointer argument, and checks its lifetime, bounds and access rights.
 #pragma once
 #include <cstdint>
 
@@ -13,19 +13,19 @@ namespace hipcheck {
 struct PointerArgument {
   const char* name;
   uint64_t address;
-  uint64_t span;  // from `address` to the end of the last byte touched
+  uint64_t span;  // from `address` to the end of the last byte accessed
   bool write;
   Side side;
   Rule past_end;
-  // Adds the arithmetic behind `span`.
+  // Adds detail lines that show how `span` was calculated.
   FunctionRef<void(Finding&)> explain;
-  const Region* region = nullptr;  // if not all of the span is touched
+  const Region* region = nullptr;  // the exact bytes, if the span has gaps
 };
 
 struct Pointee {
   enum class Is : uint8_t {
-    kFaulty,    // and reported
-    kTracked,   // `block`
+    kFaulty,    // invalid, and already reported
+    kTracked,   // in `block`
     kForeign,   // HIP memory that hipcheck never saw allocated
     kPageable,  // ordinary host memory
   };
@@ -44,14 +44,15 @@ constexpr bool is_program_memory(HostBuffer::Kind kind) {
   return kind != kUnmapped && kind != kInaccessible && kind != kRuntimeMapping;
 }
 
-// Memory in which the host can watch a flag while work is under way.
+// Whether the host can poll a flag in this block while device work runs.
 inline bool host_can_poll(const BlockRecord& block) {
   return is_host_visible(block.kind) || block.has(kFineGrained | kHostBacked);
 }
 
 Pointee judge_memory(Check& check, const PointerArgument& use, Block block);
 
-// The common case, in which there is nothing to judge. `block` is the one at `address`.
+// The fast path: the access fits in a live block with no special rights. `block` must be the result
+// of looking up `address`.
 inline bool plainly_holds(Block block, uint64_t address, uint64_t span) {
   constexpr uint16_t kSpecial = kReadOnly | kNoAccess | kHasSuballocations | kHasReadOnlyRanges;
   return block && block->is_live() && span <= block->size - (address - block->base) &&
@@ -72,15 +73,15 @@ Pointee check_range(Check& check, const char* name, uint64_t address, const char
 // Reports pageable memory, unless this device can use that.
 void require_hip_memory(Check& check, const Pointee& pointee, const char* name, uint64_t address);
 
-// Whether `address`, in this block that is no longer live, has found no new owner. If it has, the
-// block is forgotten.
+// Whether `address`, in a freed block, has not been reused since. If it has, the registry forgets
+// the block.
 bool is_still_freed(Check& check, Block block, uint64_t address);
 
-// Adds the line that says what lies at an address that is not HIP's.
+// Adds a detail line that describes the host memory at `address`.
 void add_host_location(Finding& finding, const Check& check, const char* name, uint64_t address,
                        const HostBuffer& buffer);
 
-// The flag itself is not recorded as touched: it is there to be used without other ordering.
+// The value is not recorded as an access: it is a synchronisation variable, so it cannot race.
 void check_value_operation(Check& check, const ValueOperation& operation);
 
 void report_unknown_symbol(Check& check, uint64_t symbol);

@@ -20,7 +20,7 @@ Block live_memory(uint64_t address) {
 
 void make_pool(Block block) {
   if (block->flags.fetch_or(kHasSuballocations) & kHasSuballocations) return;
-  registry().forget_freed(block->base, block->size);  // the blocks of an earlier pool here
+  registry().forget_freed(block->base, block->size);  // drop the blocks of an earlier pool here
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ void destroy_pool(Check& check, uint64_t address) {
 
 void allocate_from_pool(Check& check, uint64_t address, uint64_t bytes) {
   const Block pool = live_memory(address);
-  // To the program, adjacent mappings are one pool, and its blocks span them.
+  // Pools in hipMemMap memory are not tracked: their blocks may span adjacent mappings.
   if (!pool || pool->kind == BlockKind::kMapping || bytes == 0) return;
   make_pool(pool);
   if (const uint64_t room = pool->size - (address - pool->base); bytes > room) {
@@ -78,7 +78,7 @@ void free_to_pool(Check& check, uint64_t address) {
   const Block pool = live_memory(address);
   if (!pool || !pool->has(kHasSuballocations)) return;
   const Block block = registry().find(address, Space::kSuballocations);
-  // Blocks of no bytes are not tracked, so freeing one looks like this.
+  // Not an error: zero-byte blocks are not tracked, so freeing one finds nothing.
   if (!block) return;
   if (address != block->base && block->is_live()) {
     return report_on_block(

@@ -1,5 +1,5 @@
-// Blocks that the program cuts from its own allocations. Memory that is not HIP's is ignored, so
-// that one allocator may annotate both its host and its device pools.
+// Annotated pools: blocks that the program sub-allocates from HIP memory. Other memory is ignored,
+// so that one allocator can annotate both its host and its device pools.
 #pragma once
 #include "validators/context/check.h"
 

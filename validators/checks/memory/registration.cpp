@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kName = "hostPtr";
 
-// Programs round a range out to whole pages, which may then start or end in any other buffer.
+// Programs round the range out to whole pages, so it may start or end in a neighbouring buffer.
 void check_host_range(Check& check, uint64_t address, uint64_t size) {
   const HostBuffer buffer = find_host_buffer(address, size, false, check.site);
   const bool may_be_rounded_down = address % kPageSize == 0 && address != buffer.base &&

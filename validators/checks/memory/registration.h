@@ -5,7 +5,7 @@
 
 namespace hipcheck {
 
-// For hipHostRegister. Returns a block that HIP already has within the range, if there is one.
+// Checks the range of a hipHostRegister. Returns a live block that overlaps it, if any.
 Block check_registration(Check& check, uint64_t address, uint64_t size);
 
 }  // namespace hipcheck

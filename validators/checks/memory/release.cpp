@@ -54,7 +54,7 @@ void check_untracked(Check& check, Releaser releaser, uint64_t pointer, const ch
     if (other && other->is_live()) return report_misfit(check, Fit::kWrong, other, pointer, name);
   }
   if (check.runtime.knows_memory(pointer)) return;
-  // Programs unregister without looking at whether registering worked.
+  // Only a warning if the registration failed: programs often unregister without checking.
   const bool excused = releaser == Releaser::kUnregister && registrations().has_failed(pointer);
   check.report(
       Rule::kFreeForeign, excused ? Severity::kWarning : Severity::kError, [&](Finding& finding) {

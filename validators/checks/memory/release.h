@@ -1,4 +1,4 @@
-// Giving memory back: the right function, on the start of a live block.
+// Checks that memory is released by the matching function, at the start of a live block.
 #pragma once
 #include "validators/context/check.h"
 

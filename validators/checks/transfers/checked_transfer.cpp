@@ -11,14 +11,14 @@
 namespace hipcheck {
 namespace {
 
-// One end's part of a CheckedTransfer, which is filled in where it lies.
+// References to the fields of a CheckedTransfer for one end, so that they are filled in place.
 struct CheckedEnd {
   Pointee& pointee;
   Region& region;
   bool has_region = false;
 };
 
-// The extent in bytes, or nothing if that cannot be had.
+// The extent in bytes. Nothing if the element size is unknown or the width overflows.
 [[gnu::noinline]] std::optional<Extent> byte_extent(Check& check, const Transfer& transfer) {
   uint64_t unit = transfer.unit;
   if (transfer.dst.is_array || transfer.src.is_array) [[unlikely]] {
@@ -73,7 +73,7 @@ struct CheckedEnd {
                    block);
 }
 
-// The end's memory is not on the side that the caller says.
+// Reports an end whose memory is not on the side that the copy kind says.
 [[gnu::noinline]] void judge_direction(Check& check, const Transfer& transfer, const Endpoint& end,
                                        const Pointee& pointee) {
   const bool host_is_device = end.side == Side::kHost;
@@ -85,7 +85,7 @@ struct CheckedEnd {
        check.runtime.attribute(check.device(), DeviceAttribute::kPageableMemoryAccess) == 1)) {
     return;
   }
-  // 1D copies go by the pointers. The others believe the caller, and fail.
+  // For 1D copies the runtime goes by the pointers. For 2D and 3D it trusts the kind, and fails.
   const bool fails = device_is_host && !transfer.is_1d();
   report_on_block(check, Rule::kWrongCopyKind, fails ? Severity::kError : Severity::kWarning,
                   {name, end.address, pointee.block}, [&](Finding& finding) {
@@ -146,7 +146,7 @@ struct CheckedEnd {
     if (!in_bytes) return;
     extent = &*in_bytes;
   }
-  // Among many blocks all of these miss the cache, so they are asked for together.
+  // With many blocks each of these loads misses the cache, so start them all before using any.
   const Registry& blocks = registry();
   const Block dst_block = blocks.find(transfer.dst.address);
   const Block src_block = transfer.is_fill() ? Block() : blocks.find(transfer.src.address);

@@ -14,9 +14,9 @@ class CheckedTransfer {
  public:
   CheckedTransfer(Check& check, const Transfer& transfer);
 
-  // False if it is empty, or so wrong that what it will touch is not known.
+  // False if the transfer is empty, or so wrong that its accesses are unknown.
   bool is_sound() const { return sound_; }
-  // Of the tracked memory that it touches.
+  // Its accesses to tracked memory.
   std::span<const Access> accesses() const {
     return {accesses_.data() + first_access_, accesses_.data() + end_access_};
   }
@@ -32,14 +32,15 @@ class CheckedTransfer {
   std::array<Access, 2> accesses_;  // of dst and src
 };
 
-// After the runtime has refused a transfer in which the checks above found nothing: the faults
-// that only some runtimes or calls mind.
+// Call after the runtime has refused a transfer that passed the checks. Looks for mistakes that
+// only some runtimes or calls reject.
 void explain_refused_transfer(Check& check, const Transfer& transfer);
 
-// After the runtime has found a value of a 1D copy invalid: a kind that older runtimes ignore.
+// Call after a 1D copy has failed with hipErrorInvalidValue. Reports a wrong hipMemcpyKind, which
+// older runtimes ignore.
 void explain_refused_kind(Check& check, const Transfer& transfer);
 
-// A few bytes sent to memory that the host can poll.
+// Whether the transfer writes at most 8 bytes to memory that the host can poll.
 bool looks_like_a_flag(const CheckedTransfer& checked);
 
 }  // namespace hipcheck

@@ -94,7 +94,7 @@ void LinearEnd::report_slice(Check& check, Severity severity) const {
 
 uint64_t LinearEnd::check_layout(Check& check) const {
   if (end.names->pitch) {
-    // The runtime has no use for the pitch of a fill of one row.
+    // The runtime ignores the pitch of a one-row fill.
     const bool pitch_matters = extent.height > 1 || extent.depth > 1 || !transfer.is_fill();
     if ((layout.pitch < extent.width && pitch_matters) ||
         (end.layout.pitch == 0 && transfer.rejects_zero_pitch)) {
@@ -119,7 +119,7 @@ uint64_t LinearEnd::check_layout(Check& check) const {
   if (span && *span <= std::numeric_limits<int64_t>::max() && end.address + *span >= *span) {
     return *span;
   }
-  if (span && *span <= std::numeric_limits<uint32_t>::max()) return *span;  // the pointer's fault
+  if (span && *span <= std::numeric_limits<uint32_t>::max()) return *span;  // bad pointer, not size
   report_layout(check, Rule::kSizeOverflow, Severity::kError, [&] {
     return fmt::format("the range of {} is larger than any memory", end.names->memory);
   });

@@ -1,4 +1,4 @@
-// The checks on one end of a transfer that need only its numbers.
+// Checks of pitch, slice height and overflow for one end of a transfer.
 #pragma once
 #include <string>
 
@@ -12,7 +12,7 @@ struct LinearEnd {
   const Transfer& transfer;
   const Endpoint& end;
   Extent extent;
-  Layout layout;  // with zeros filled in
+  Layout layout;  // zeros replaced by the tightly packed values
 
   LinearEnd(const Transfer& transfer, const Endpoint& end, Extent extent)
       : transfer(transfer),
@@ -22,11 +22,12 @@ struct LinearEnd {
                // A slice is pitch x rows bytes, and packed if either is 0.
                end.layout.pitch && end.layout.slice_rows ? end.layout.slice_rows : extent.height} {}
 
-  // Its span, or 0 if the numbers are impossible, which is reported.
+  // Returns the span. If the layout is impossible, reports that and returns 0.
   uint64_t check_layout(Check& check) const;
-  // For what the runtime refuses though the transfer could be done.
+  // Call after the runtime has refused the transfer: reports layouts that are possible but
+  // rejected.
   void explain_refusal(Check& check) const;
-  // Adds the arithmetic of the span, and the allocation's own pitch if that is another.
+  // Adds how the span was calculated, and the allocation's own pitch if that differs.
   void explain_span(Finding& finding) const;
 
  private:

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view kMagic = "CCOB";
 enum class Method : uint16_t { kZlib, kZstd };
 
-// Closed after use: while it is open, a program that asks for this name gets it instead of its own.
+// Closed after use: while it is open, a program's dlopen of the same name gets this copy.
 class BorrowedLibrary {
  public:
   explicit BorrowedLibrary(const char* name) : handle_(dlopen(name, RTLD_LAZY | RTLD_LOCAL)) {

@@ -18,8 +18,8 @@ struct ExpandedBundle {
 
 bool is_compressed_bundle(std::string_view image);
 
-// `image` may go on past the bundle's end. Loads zlib or zstd for the length of the call, so no
-// lock may be held that a library's constructor could want. Throws MalformedInput.
+// `image` may extend past the bundle's end. Calls dlopen for zlib or zstd, so hold no lock that a
+// library's constructor might need. Throws MalformedInput.
 ExpandedBundle expand_bundle(std::string_view image);
 
 }  // namespace hipcheck

@@ -16,7 +16,7 @@ struct KernelParameter {
   uint32_t offset = 0;
   uint32_t size = 0;
   bool is_pointer = false;
-  bool read_only = false;  // false means unknown, not written
+  bool read_only = false;  // false means unknown, not that it is written
   std::string name;        // most compilers leave it out
 
   auto operator<=>(const KernelParameter&) const = default;
@@ -30,7 +30,7 @@ struct KernelLayout {
   auto operator<=>(const KernelLayout&) const = default;
 };
 
-// Finds the kernels by name at once, and decodes one when it is asked for. Both throw
+// Indexes the kernels by name on construction, and decodes each on demand. Both steps throw
 // MalformedInput.
 class KernelMetadata {
  public:

@@ -9,14 +9,14 @@ namespace hipcheck {
 inline constexpr uint64_t kMaxMetadataBytes = uint64_t{1} << 30;
 
 struct MetadataNotes {
-  std::string documents;  // MessagePack, one after another: linking keeps each object's note
-  // A bundle's first GPU target stands for the others. Their arguments are laid out alike, but
-  // their launch bounds and static shared memory may differ.
+  std::string documents;  // concatenated MessagePack, one document per linked object
+  // Only a bundle's first GPU target is read. The others have the same argument layout, but their
+  // launch bounds and static shared memory may differ.
   bool has_other_targets = false;
 };
 
-// `image` may go on past the code object's end, as HIP's loaders take no length. Only the bytes
-// that headers point to are touched. Throws MalformedInput.
+// `image` may extend past the code object's end, since HIP's loaders take no length. Only bytes
+// that the headers point to are read. Throws MalformedInput.
 MetadataNotes find_metadata_notes(std::string_view image);
 
 }  // namespace hipcheck

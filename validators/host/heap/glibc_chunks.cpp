@@ -14,8 +14,8 @@ constexpr uint64_t kHeaderBits = 7;
 
 std::optional<uint64_t> header_of(uintptr_t block) { return read_word(block - 8); }
 
-// Chunks in a thread's cache or a fast bin count as in use, but begin with a link to the next one.
-// Leaving the cache clears the second word.
+// Chunks in the tcache or a fastbin are marked in use, but begin with a link to the next chunk.
+// glibc clears the second word when a chunk leaves the tcache.
 bool is_cached(uintptr_t block) {
   const auto first = read_word(block);
   if (!first || read_word(block + 8).value_or(0) == 0) return false;
@@ -40,7 +40,7 @@ Chunk walk_to(uintptr_t address, uintptr_t block) {
       return is_free ? Chunk::kFree : Chunk::kInUse;
     }
     block += size;
-    // In a header, which is nobody's. But what follows the top chunk is not the heap's at all.
+    // The address is in a chunk header, so in no block; or past the top chunk, outside the heap.
     if (address < block) return header.value_or(0) == 0 ? Chunk::kNotReached : Chunk::kFree;
   }
   return Chunk::kTooFar;
@@ -51,7 +51,7 @@ Chunk walk_to(uintptr_t address, uintptr_t block) {
 bool has_matching_chunk(const HeapBlock& live) {
   const auto header = header_of(live.base);
   if (!header) return false;
-  // glibc keeps a remainder that is too small to split off, and whole pages of a mapping.
+  // A chunk may exceed the request by a remainder too small to split off, or by more if mmapped.
   const uint64_t slack = *header & kOwnMapping ? kAddressLimit : 64;
   return (*header & ~kHeaderBits) - live.size < slack;
 }
@@ -64,7 +64,7 @@ bool is_still_freed(const HeapBlock& block, uintptr_t address) {
   const Chunk chunk = anchor ? walk_to(address, anchor->base) : Chunk::kNotReached;
   if (chunk != Chunk::kNotReached) return chunk != Chunk::kInUse;
 
-  // Given back to the kernel, or in an arena with no live block before it.
+  // The memory was returned to the kernel, or is in an arena with no live block before it.
   if (walk_to(address, block.base) == Chunk::kInUse) return false;
   bool freed = true;
   const bool listed = for_each_mapping([&](const MemoryMapping& mapping) {

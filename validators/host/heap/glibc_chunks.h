@@ -1,5 +1,5 @@
-// Confirms the shadow against glibc's own chunk headers before anything is reported. The hooks miss
-// calls that name the C library directly, as ctypes and RTLD_DEEPBIND libraries do.
+// Confirms the heap shadow against glibc's chunk headers before anything is reported. The hooks
+// miss calls that bypass interposition, as those from ctypes and RTLD_DEEPBIND libraries do.
 #pragma once
 #include <cstdint>
 
@@ -9,7 +9,7 @@ namespace hipcheck {
 
 bool has_matching_chunk(const HeapBlock& live);
 
-// Whether `address`, in a block that was freed, has had no new owner since.
+// Whether `address`, in a freed block, has not been reused since.
 bool is_still_freed(const HeapBlock& block, uintptr_t address);
 
 // Whether the mapping that starts at `base` could be the heap of a thread's arena.

@@ -8,7 +8,7 @@ namespace {
 constexpr auto kRelaxed = std::memory_order_relaxed;
 constexpr uint64_t kFlags = LargeHeapCell::kFlags;
 
-// The page after a block that has a mapping of its own may be anybody's.
+// Padding counts only up to the page boundary: the page after an mmapped block is unrelated.
 bool reaches(const HeapBlock& block, uintptr_t address) {
   return address - block.base < chunk_bytes(block.size) &&
          address < round_up(block.end(), kPageSize);
@@ -26,7 +26,7 @@ void HeapShadow::add_large(uintptr_t base, uint64_t size, uint8_t flags, StackId
   for (int known = levels_above_small_.load(kRelaxed); known < steps;) {
     levels_above_small_.compare_exchange_weak(known, steps);
   }
-  // Smaller blocks that were freed here would otherwise be named in place of this one.
+  // Clear smaller freed blocks at this address, or a lookup would find them instead of this one.
   if (SmallCell* old = small_.find(base >> kSmallShift); old && old->load(kRelaxed)) {
     old->store(0, kRelaxed);
   }
@@ -90,7 +90,7 @@ std::optional<HeapBlock> HeapShadow::live_block_at(uintptr_t base) const {
 std::optional<HeapBlock> HeapShadow::live_block_holding(uintptr_t address) const {
   if (!can_know(address)) return std::nullopt;
   if (auto block = live_block_at(address)) return block;  // the usual case, and no search
-  uintptr_t floor = 0;  // no block that holds the address starts below another live one
+  uintptr_t floor = 0;  // live blocks never overlap, so stop at the last one found
   for (int level = kSmallShift; level <= top_level(); level += kLevelStep) {
     auto block = search(level, address, std::max(floor, reach_below(address, level)), kLiveBlock);
     if (!block) continue;

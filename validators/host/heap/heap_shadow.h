@@ -1,7 +1,7 @@
-// One cell for each block of glibc's heap, found from the block's address with no lock.
+// Shadow memory for glibc's heap: one cell per block, found from its address without a lock.
 //
 // Blocks are split into levels by size. A level's cells each cover a granule of addresses no larger
-// than its smallest block, so two live blocks never share a cell, and a block spans at most 32
+// than its smallest block, so two live blocks never share a cell. A block spans at most 32
 // granules, so an interior pointer is a short search away from its cell.
 #pragma once
 #include <algorithm>
@@ -18,14 +18,14 @@ namespace hipcheck {
 enum HeapFlag : uint8_t {
   kLiveBlock = 1 << 0,
   kFreedBlock = 1 << 1,
-  kInternalBlock = 1 << 2,  // a record of the HIP runtime or of hipcheck
+  kInternalBlock = 1 << 2,  // allocated by the HIP runtime or by hipcheck
   kWatchedBlock = 1 << 3,
 };
 
-// Blocks from this size up have room for their stacks.
+// Only blocks of at least this size record their allocation and free stacks.
 inline constexpr uint64_t kLargeBlock = 1024;
 
-// The least distance at which glibc places the next block.
+// The size of glibc's chunk for a request of `size` bytes.
 constexpr uint64_t chunk_bytes(uint64_t size) {
   return std::max<uint64_t>(32, (size + 8 + 15) & ~uint64_t{15});
 }
@@ -54,11 +54,11 @@ struct HeapBlock : AddressRange {
 
 class HeapShadow {
  public:
-  // Whether every block of the program is recorded here. Otherwise nothing is found.
+  // Whether every block of the program is recorded here. If not, all lookups fail.
   bool is_complete() const { return complete_.load(std::memory_order_relaxed); }
   void set_complete(bool complete) { complete_ = complete; }
 
-  // `flags` is kLiveBlock, and perhaps more. Running out of memory makes the shadow incomplete.
+  // `flags` must include kLiveBlock. Running out of memory makes the shadow incomplete.
   void add(uintptr_t base, uint64_t size, uint8_t flags, StackId stack = 0) {
     if (size >= kLargeBlock) return add_large(base, size, flags, stack);
     SmallCell* cell = small_.find_or_add(base >> kSmallShift);
@@ -68,7 +68,7 @@ class HeapShadow {
     cell->store(size << kSizeShift | (base & kOddHalf) | flags, std::memory_order_relaxed);
   }
 
-  // The common free. Returns false, having done nothing, unless the block is small and unwatched.
+  // The fast path of free. Does nothing and returns false unless the block is small and unwatched.
   bool try_mark_freed(uintptr_t base) {
     SmallCell* cell = small_.find(base >> kSmallShift);
     if (!cell) return false;
@@ -82,11 +82,12 @@ class HeapShadow {
   std::optional<HeapBlock> live_block_at(uintptr_t base) const;
   // The live block in whose bytes or padding `address` lies.
   std::optional<HeapBlock> live_block_holding(uintptr_t address) const;
-  // The same, but right also if a release went unseen and left a small block inside a larger one.
+  // Like live_block_holding, but correct even if a missed free left a stale small block inside a
+  // larger one.
   std::optional<HeapBlock> largest_live_block_holding(uintptr_t address) const;
-  // The live block that starts last in [lowest, address].
+  // The live block with the highest base in [lowest, address].
   std::optional<HeapBlock> live_block_before(uintptr_t address, uintptr_t lowest) const;
-  // Records of freed blocks overlap; this is the likeliest one for an access of `bytes`.
+  // Freed blocks may overlap; returns the likeliest target of an access of `bytes`.
   std::optional<HeapBlock> freed_block_holding(uintptr_t address, uint64_t bytes) const;
 
   // Does nothing if the block has changed since it was found. Flags of 0 erase it.
@@ -95,11 +96,11 @@ class HeapShadow {
   void grow(const HeapBlock& block, uint64_t size);
 
  private:
-  // From the top: the size, whether the block starts in the granule's second half, the flags.
+  // From the high bits down: the size, kOddHalf (starts in the granule's second half), the flags.
   using SmallCell = std::atomic<uint16_t>;
   static constexpr int kSizeShift = 6;
   static constexpr uint16_t kOddHalf = 16;
-  // A level is named by the logarithm of its granule.
+  // A level is identified by log2 of its granule size.
   static constexpr int kSmallShift = 5;
   static constexpr int kLevelStep = 5;
   static constexpr int kLargeShift = kSmallShift + kLevelStep;
@@ -120,7 +121,7 @@ class HeapShadow {
     return kSmallShift + levels_above_small_.load(std::memory_order_relaxed) * kLevelStep;
   }
   void add_large(uintptr_t base, uint64_t size, uint8_t flags, StackId stack);
-  // The block of `level` with the flag `state` that starts last in [lowest, address].
+  // The block of `level` with the flag `state` and the highest base in [lowest, address].
   std::optional<HeapBlock> search(int level, uintptr_t address, uintptr_t lowest,
                                   HeapFlag state) const;
 

@@ -15,12 +15,12 @@ constexpr uintptr_t kLowestMapping = kPageSize;
 constexpr uint64_t kWord = sizeof(uintptr_t);
 constexpr uint64_t kMostDeviceBytes = uint64_t{64} << 30;
 
-// How far outside a block a pointer may be, as for an array that counts from 1. Further within
-// another block, it more likely means that one.
+// How far outside a block a pointer may be and still count, as for a 1-based array. The slack is
+// smaller inside another block, to which the pointer more likely refers.
 constexpr uint64_t kSlack = 1024;
 constexpr uint64_t kSlackWithinAnotherBlock = 64;
-// Gigabytes of data would by chance look like a disguised pointer to somewhere in a large block, so
-// such a pointer must be to the start, but for a tag in its low bits.
+// Gigabytes of random data would point into any large block by chance, so a disguised pointer must
+// point to the block's start, apart from a tag below this value.
 constexpr uint64_t kLowTags = 256;
 
 constexpr uintptr_t untagged(uintptr_t word) { return word & (kAddressLimit - 1); }
@@ -171,7 +171,7 @@ void Marker::drain() {
         continue;
       }
       for_each_touched_page(range, [&](uintptr_t page, const PageWords&) {
-        // With the bytes of a word that starts in this page and ends in the next.
+        // Include an unaligned word that starts in this page and ends in the next.
         scan_words(AddressRange::between(std::max(range.base, page),
                                          std::min(range.end(), page + kPageSize + kWord - 1)));
       });
@@ -186,7 +186,7 @@ void Marker::for_each_touched_page(AddressRange range,
   const uint64_t end_page = round_up(range.end(), kPageSize) / kPageSize;
   std::vector<uint64_t> entries;
   for (uint64_t first = range.base / kPageSize; first < end_page && !found_all(); first += kBatch) {
-    // What cannot be read counts as touched.
+    // If pagemap cannot be read, every page counts as touched.
     entries.assign(std::min(kBatch, end_page - first), kPresentOrSwapped);
     page_table_.read(first * kWord, entries.data(), entries.size() * kWord);
     for (size_t i = 0; i < entries.size() && !found_all(); ++i) {
@@ -196,7 +196,7 @@ void Marker::for_each_touched_page(AddressRange range,
   }
 }
 
-// Through a copy, since another thread may unmap the memory at any moment.
+// Reads through a copy, because another thread may unmap the memory at any moment.
 const Marker::PageWords& Marker::copy_of(uintptr_t page) {
   PageCopy& copy = copies_[page / kPageSize % copies_.size()];
   if (copy.page != page) {

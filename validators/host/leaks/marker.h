@@ -12,8 +12,8 @@
 
 namespace hipcheck {
 
-// Marks the candidates that can be reached from the roots it is given, through the program's live
-// heap blocks and through other candidates.
+// The mark phase of a conservative scan: marks the leak candidates that are reachable from the
+// given roots, through the program's live heap blocks and through other candidates.
 class Marker {
  public:
   // A plain pointer is an aligned word that points into a block. A disguised one is unaligned, or
@@ -28,11 +28,11 @@ class Marker {
   // Keeps the heap block at `base` from being scanned.
   void skip_block(uintptr_t base) { first_visit(base); }
 
-  // Device memory is only queued, until this. Returns false if some could not be read.
+  // Scans the device memory that has been queued. Returns false if some could not be read.
   bool scan_device_memory(SearchAids& aids);
   void queue_device_memory(AddressRange range) { pending_on_device_.push_back(range); }
 
-  // What is found from now on is unknown, for this reason, instead of referenced.
+  // Candidates found from now on become kUnknown, with this reason, instead of kReferenced.
   void doubt_from_now_on(const char* doubt) { doubt_ = doubt; }
 
   using PageWords = std::array<uintptr_t, kPageSize / sizeof(uintptr_t)>;

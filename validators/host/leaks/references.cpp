@@ -1,4 +1,4 @@
-// The roots of the search for references: all the memory in which the program can keep a pointer.
+// Finds the roots of the leak scan: all the memory in which the program can keep a pointer.
 #include "validators/host/leaks/references.h"
 
 #include <unistd.h>
@@ -26,10 +26,10 @@ constexpr const char* kInDeviceMemory = "a pointer may be in device memory that 
 constexpr const char* kInRegisters =
     "a pointer may be in a register of a thread that has not ended";
 
-// A function that calls nothing may use this much below its stack pointer.
+// The x86-64 ABI's red zone: a leaf function may use this much below its stack pointer.
 constexpr uintptr_t kRedZone = 128;
 
-// Anything larger is something else, such as a sanitizer's shadow memory.
+// A larger mapping is not searched for stacks: it is probably a sanitizer's shadow memory.
 constexpr uint64_t kLargestRunOfStacks = uint64_t{64} << 30;
 
 struct Area : AddressRange {
@@ -85,7 +85,7 @@ class Search {
     has_memory_map_ = list_areas();
     for_each_own_mapping([&](uintptr_t base, size_t bytes) { excluded_.push_back({base, bytes}); });
     exclude_thread_locals(main_thread_pointer());
-    // These hold text, over whatever the allocator had there before.
+    // Skip the stdio buffers: they hold text, and stale pointers from earlier heap blocks.
     for (const FILE* stream : {stdin, stdout, stderr}) {
       const auto buffer =
           stream ? read_word(reinterpret_cast<uintptr_t>(&stream->_IO_buf_base)) : 0;
@@ -97,7 +97,7 @@ class Search {
 
     const std::vector<AddressRange> mappings = programs_mappings();
     scan_stack(gettid(), caller.stack_pointer);
-    // Another allocator's mappings hold the runtime's records too, so they prove nothing.
+    // With another allocator, these mappings hold the runtime's pointers too, so they are no roots.
     for (const AddressRange& mapping : mappings) {
       if (heap_shadow.is_complete()) scan_all_but_excluded(mapping, stacks_);
     }
@@ -135,7 +135,8 @@ class Search {
     });
   }
 
-  // Static thread-local variables lie just below every thread's pointer, at the same distance.
+  // Excludes the runtime's and hipcheck's static TLS, which lies at the same offset below every
+  // thread pointer.
   void exclude_thread_locals(uintptr_t thread_pointer) {
     const auto own = std::ranges::find_if(
         areas_, [](const Area& a) { return a.contains(this_thread_pointer()); });
@@ -167,8 +168,8 @@ class Search {
     });
   }
 
-  // Frames that have returned lie below `stack_pointer`, and do not count. With 0, or on a fibre,
-  // all of the thread's own stack counts.
+  // Scans from `stack_pointer` up, since dead frames lie below it. If it is 0 or on a fibre's
+  // stack, scans the thread's whole stack.
   void scan_stack(pid_t thread, uintptr_t stack_pointer) {
     marker_.follow(stack_pointer);  // a fibre's stack may be a heap block
     AddressRange stack{};
@@ -184,8 +185,8 @@ class Search {
         stack.contains(stack_pointer) ? AddressRange::between(stack_pointer, stack.end()) : stack);
   }
 
-  // No one can read another thread's registers without disturbing it. What they may hold is taken
-  // to be what the thread has allocated, or has left a trace of in frames that have returned.
+  // Another thread's registers cannot be read without stopping it. Assume that they may hold any
+  // block that the thread allocated, or that its dead frames point to.
   void doubt_what_registers_may_hold(pid_t thread, SearchAids& aids) {
     const auto is_own = [&](const LeakCandidate& candidate) {
       return candidate.reachability == Reachability::kLost &&
@@ -201,7 +202,7 @@ class Search {
       }
     }
     if (waiting && !aids.may_hold_registers(waiting->instruction, waiting->stack_pointer)) {
-      // It may have moved a pointer from a register to its stack since that was scanned.
+      // Rescan: the thread may have spilled a register since its stack was scanned.
       return scan_stack(thread, waiting->stack_pointer - kRedZone);
     }
     scan_stack(thread, 0);
@@ -217,7 +218,7 @@ class Search {
            });
   }
 
-  // Those that it made itself, and those that no hook saw. Finds the threads' stacks on the way.
+  // The mappings that the program made, and those that no hook saw. Also fills stacks_.
   std::vector<AddressRange> programs_mappings() {
     std::vector<AddressRange> mappings;
     for (const Area& area : areas_) {
@@ -241,9 +242,9 @@ class Search {
     return mappings;
   }
 
-  // Memory that no hook saw: threads' stacks, the loader's, with the main thread's variables, or
-  // from a raw system call. The kernel merges it with modules' zeroed data, with hipcheck's own
-  // mappings and with glibc's mappings of one block.
+  // Memory that no hook saw: thread stacks, the loader's memory with the main thread's TLS, and raw
+  // mmap system calls. The kernel merges it with modules' .bss, hipcheck's own mappings and mmapped
+  // heap blocks, so those are cut out.
   void add_unseen_mapping(AddressRange range, std::vector<AddressRange>& mappings) {
     std::vector<AddressRange> others;
     for (const AddressRange& module : modules_) {
@@ -270,12 +271,12 @@ class Search {
   std::span<LeakCandidate> candidates_;
   Marker marker_;
   std::vector<AddressRange> modules_;
-  std::vector<AddressRange> globals_;          // the program's
-  std::vector<AddressRange> runtime_modules_;  // and hipcheck
-  std::vector<AddressRange> runtime_locals_;   // their variables of this thread
-  std::vector<Area> areas_;                    // in order
-  std::vector<AddressRange> excluded_;         // in order
-  std::vector<ThreadStack> stacks_;            // in order; also the runtime's, and of ended threads
+  std::vector<AddressRange> globals_;          // the program's writable segments
+  std::vector<AddressRange> runtime_modules_;  // includes hipcheck
+  std::vector<AddressRange> runtime_locals_;   // those modules' TLS in this thread
+  std::vector<Area> areas_;                    // sorted
+  std::vector<AddressRange> excluded_;         // sorted
+  std::vector<ThreadStack> stacks_;            // sorted; includes runtime and ended threads
   std::vector<pid_t> threads_;
   bool has_memory_map_ = false;
   int polls_left_ = 60;
@@ -291,7 +292,7 @@ void find_references(std::span<LeakCandidate> candidates, const CallSite& site, 
     return false;
   });
 
-  // Other threads run on, and may move a pointer from memory not yet searched to memory that was.
+  // Try twice: a running thread may move a pointer from unscanned to already scanned memory.
   for (int attempts_left = 2; attempts_left > 0; --attempts_left) {
     Search quick(candidates, Marker::Pointers::kPlain);
     quick.scan_host_memory(caller);

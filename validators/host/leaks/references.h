@@ -1,4 +1,4 @@
-// The search for pointers to memory that was never released.
+// The leak scan: a conservative search of the process for pointers to unreleased blocks.
 #pragma once
 
 #include <span>
@@ -17,8 +17,8 @@ struct LeakCandidate {
 
   AddressRange range;
   Contents contents = Contents::kOpaque;
-  Reachability reachability = Reachability::kLost;  // one that starts as referenced is a root
-  bool owns_surroundings = true;                    // so a pointer just outside it counts too
+  Reachability reachability = Reachability::kLost;  // a root if initially kReferenced
+  bool owns_surroundings = true;                    // a pointer just outside it counts too
   uint16_t allocating_thread = 0;
   const char* doubt = nullptr;  // if unknown, why; completes "never released, though ..."
 };
@@ -28,23 +28,23 @@ class SearchAids {
  public:
   static constexpr uint64_t kLargestRead = uint64_t{1} << 20;
 
-  // Null if it cannot be read now. The answer lasts until the next call.
+  // Null if the memory cannot be read now. The result is valid until the next call.
   virtual const char* read_device(uint64_t address, uint64_t bytes) = 0;
-  // Those of the modules whose kernels have run.
+  // The device variables of the modules whose kernels have run.
   virtual std::vector<AddressRange> device_variables() = 0;
-  // For a thread that waits in a system call: false if all that the program's code had in registers
-  // is on the stack by now.
+  // For a thread blocked in a system call: false if all the registers of the program's frames have
+  // been saved on the stack.
   virtual bool may_hold_registers(uintptr_t instruction, uintptr_t stack_pointer) = 0;
 
-  // Why no block of this process is certainly lost, as LeakCandidate::doubt. Usually null.
+  // A reason, as in LeakCandidate::doubt, why no leak in this process is certain. Usually null.
   virtual const char* general_doubt() = 0;
 
  protected:
   ~SearchAids() = default;
 };
 
-// Decides whether the program still holds a pointer to each candidate. They may overlap. The
-// runtime's own records and hipcheck's do not count. No other thread is stopped or signalled.
+// Sets each candidate's reachability. Candidates may overlap. Pointers held by the runtime or by
+// hipcheck do not count. No other thread is stopped or signalled.
 void find_references(std::span<LeakCandidate> candidates, const CallSite& site, SearchAids& aids);
 
 }  // namespace hipcheck

@@ -10,13 +10,13 @@ namespace hipcheck {
 
 std::optional<ThreadStack> thread_stack_ending_in(uintptr_t page,
                                                   std::span<const uintptr_t> words) {
-  // In words. The record is aligned to 64 bytes, and its first and third words point to it.
+  // In words. struct pthread is 64-byte aligned, and its first and third words point to itself.
   constexpr size_t kAlignment = 8;
   constexpr size_t kThreadId = 0x2d0 / sizeof(uintptr_t);
   for (size_t record = 0; record + kThreadId < words.size(); record += kAlignment) {
     const uintptr_t address = page + record * sizeof(uintptr_t);
     if (words[record] != address || words[record + 2] != address) continue;
-    // Somewhere further on, it has the base and the size of the mapping.
+    // The mapping's base and size come later in the struct, so search for them.
     for (size_t at = record + kThreadId; at + 1 < words.size(); ++at) {
       const AddressRange stack{words[at], words[at + 1]};
       if (stack.base != 0 && stack.base < page && stack.end() == page + kPageSize) {

@@ -1,4 +1,4 @@
-// Where threads keep their stacks, and what the kernel tells of a thread without disturbing it.
+// Finds other threads' stacks and stack pointers without stopping them.
 #pragma once
 
 #include <sys/types.h>
@@ -11,14 +11,14 @@
 
 namespace hipcheck {
 
-// A stack that glibc has mapped, with the thread's variables and glibc's record of it at the top.
+// A stack that glibc has mapped, with the thread's TLS and its struct pthread at the top.
 struct ThreadStack : AddressRange {
   uintptr_t thread_pointer;
   pid_t thread;  // not positive once it has ended
 };
 
-// If `words`, a copy of the page at `page`, hold the record at the top of such a stack. Guard pages
-// do not mark stacks reliably: newer kernels do not list them.
+// The stack whose struct pthread is in `words`, a copy of the page at `page`. Guard pages cannot be
+// used to find stacks, because newer kernels leave them out of the memory map.
 std::optional<ThreadStack> thread_stack_ending_in(uintptr_t page, std::span<const uintptr_t> words);
 
 struct WaitingThread {
@@ -27,7 +27,7 @@ struct WaitingThread {
   uintptr_t instruction;
 };
 
-// Nothing while the thread is running.
+// Nothing unless the thread is blocked in a system call.
 std::optional<WaitingThread> waiting_state_of(pid_t thread);
 
 }  // namespace hipcheck

@@ -35,8 +35,8 @@ bool shares_with_temporaries(std::string_view producer, Dwarf_Die& function) {
          (level != producer.npos && !producer.substr(level).starts_with(" -O0"));
 }
 
-// clang's offsets from the stack pointer ignore arguments pushed for a call, which the instruction
-// after the call then takes off again.
+// Whether the instruction after the call may pop its stack arguments. clang's offsets from the
+// stack pointer do not allow for those.
 bool may_pop_arguments(uintptr_t return_address) {
   const uint64_t code = read_word(return_address).value_or(0);
   const uint64_t first_three = code & 0xff'ffff;
@@ -132,7 +132,7 @@ class LayoutReader {
   uintptr_t frame_end_;
   bool trust_stack_pointer_;
   uint64_t pc_;
-  // gcc's location lists also name any memory that happens to hold the variable's value.
+  // False for gcc, whose location lists also name memory that only holds a copy of the value.
   bool lists_name_slots_;
   uintptr_t frame_base_ = 0;
   std::vector<FrameVariable> variables_;

@@ -37,7 +37,8 @@ Slot slot_in(const FrameLayout& layout, AddressRange frame, uintptr_t address) {
   Slot unknown{AddressRange::between(previous_end, std::max(next_start, address + 1))};
   if (!holder) return unknown;
 
-  // The compiler may have merged calls from blocks whose variables share the place.
+  // The compiler may have merged calls from scopes whose variables share a slot, so allow the
+  // largest of them.
   for (const FrameVariable& variable : layout.variables) {
     if (variable.contains(address) &&
         (variable.size != FrameVariable::kUnknownSize || variable.base >= holder->base)) {
@@ -76,7 +77,8 @@ struct KnownSlot {
   uint64_t site : 15;
 };
 
-// Once a set is full its sites go unchecked, which bounds the time spent on debug information.
+// A set-associative cache with no eviction. Call sites that find their set full go unchecked, which
+// bounds the time spent on debug information.
 constexpr int kSetBits = 12;
 using SlotSet = std::array<std::atomic<KnownSlot>, 8>;
 alignas(64) constinit std::array<SlotSet, 1 << kSetBits> known_slots{};

@@ -1,4 +1,4 @@
-// Bounds of the variables on the calling thread's stack, where debug information makes them sure.
+// Bounds checks for variables on the calling thread's stack, where debug information is conclusive.
 #pragma once
 #include <cstdint>
 #include <optional>
