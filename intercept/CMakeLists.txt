@@ -1,4 +1,4 @@
-# What exports no symbol, so that unit tests can link it.
+# The parts that export no symbol, kept separate so that unit tests can link them.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS stack/*.cpp thread/*.cpp)
 hipcheck_add_layer(hipcheck_intercept ${sources})
 target_link_libraries(hipcheck_intercept PUBLIC hipcheck_validators)

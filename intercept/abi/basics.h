@@ -1,11 +1,11 @@
-// HIP's types as they cross the ABI, so that the product builds without HIP's headers.
-// tests/abi holds them against the real ones.
+// HIP's ABI types, redeclared so that hipcheck builds without HIP's headers. tests/abi checks them
+// against the real ones.
 #pragma once
 #include <cstdint>
 
 namespace hipcheck::hip {
 
-// Pointers and handles travel as integers do, and hipcheck never follows them.
+// Pointers and handles are passed like integers, and hipcheck never dereferences these.
 using Address = uint64_t;
 using Handle = uint64_t;
 
@@ -36,8 +36,8 @@ inline constexpr Status kErrorAssert = 710;
 inline constexpr Status kErrorHostMemoryAlreadyRegistered = 712;
 inline constexpr Status kErrorLaunchFailure = 719;
 inline constexpr Status kErrorNotSupported = 801;
-inline constexpr Status kErrorStreamCaptureUnsupported = 900;  // the first about captures
-inline constexpr Status kErrorStreamCaptureWrongThread = 908;  // and the last
+inline constexpr Status kErrorStreamCaptureUnsupported = 900;  // first capture error
+inline constexpr Status kErrorStreamCaptureWrongThread = 908;  // last capture error
 inline constexpr Status kErrorGraphExecUpdateFailure = 910;
 
 inline constexpr Handle kStreamLegacy = 1;

@@ -6,7 +6,7 @@ namespace hipcheck::hip {
 
 enum class SrcAccessOrder : uint32_t { kInvalid, kStream, kDuringCall, kAny };
 
-// The flags that leave a copy a plain copy. Others swap, or take the addresses from memory.
+// The flags that are only hints. The others swap the buffers or read the addresses from memory.
 inline constexpr unsigned kCopyHints = 0x101;
 
 struct MemcpyAttributes {

@@ -50,7 +50,7 @@ struct BatchMemOpNodeParams {
 
 // hipGraphNodeParams
 struct GraphNodeParams {
-  // As numbered since 5.3, which is before this struct came.
+  // The numbering of HIP 5.3 and later; this struct is newer than that.
   enum class Type : uint32_t {
     kKernel,
     kMemcpy,

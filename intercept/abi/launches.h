@@ -68,7 +68,7 @@ inline constexpr int kFuncMaxThreads = 0;
 inline constexpr int kFuncSharedBytes = 1;
 
 struct FatBinaryWrapper {
-  // Later packages use another for code that lies in a separate archive.
+  // Later packages use another magic number for code in a separate archive.
   static constexpr uint32_t kMagic = 0x48495046;
   uint32_t magic;
   uint32_t version;

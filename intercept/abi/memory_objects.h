@@ -43,7 +43,7 @@ struct IpcMemHandle {
 };
 inline constexpr unsigned kIpcLazyEnablePeerAccess = 1;  // 0 in 5.2
 
-// The starts of these two, which later versions pad.
+// Only the leading fields of the next two structs; later versions add padding.
 struct ExternalMemoryHandleDesc {
   int type;
   uint64_t handle[2];
@@ -67,7 +67,7 @@ inline constexpr int kPointerAttributeSyncMemops = 6;
 inline constexpr int kPointerAttributeRangeStart = 11;
 inline constexpr int kPointerAttributeRangeSize = 12;
 
-// The last of each enumeration's first run of values, and the start of AMD's own.
+// For range checks: the last standard value of each enumeration, and the first AMD-specific one.
 inline constexpr int kRangeAttributeAccessedBy = 3;
 inline constexpr int kLastAdvice = 6, kLastRangeAttribute = 4, kLastPoolAttribute = 8;
 inline constexpr int kFirstAmdAdvice = 100, kFirstAmdRangeAttribute = 100;

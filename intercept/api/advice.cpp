@@ -1,4 +1,4 @@
-// Advice, prefetches and questions about ranges and pointers.
+// Memory advice, prefetches, and queries of ranges and pointers.
 #include <fmt/core.h>
 
 #include "intercept/call/export.h"
@@ -12,8 +12,8 @@
 namespace hipcheck {
 namespace {
 
-// Ordinary host memory is advised by whole pages, whichever buffers lie in them. So only HIP's own
-// is checked before the call.
+// Only HIP memory is checked before the call. Advice on pageable memory applies to whole pages,
+// regardless of the buffers in them.
 void check_if_tracked(Call& call, Address address, uint64_t count) {
   const Block block = registry().find(address);
   const bool is_tracked = block && (block->is_live() || is_still_freed(call, block, address));
@@ -61,7 +61,7 @@ void advise_location(Call& call, Address address, uint64_t count, int advice,
   explain_bad_location(call, location);
 }
 
-// Migration touches no data, but takes its place in the stream.
+// A migration counts as work on the stream, but accesses no data.
 bool forward_on(Call& call, Handle handle) {
   Stream* stream = call.stream(handle);
   if (!call.forward()) return false;
@@ -132,7 +132,7 @@ void explain_bad_range_query(Call& call, int attribute, uint64_t data_size) {
                          data_size, "must be 4 for this attribute");
 }
 
-// Of memory that is not managed, failure is the answer.
+// Programs use this to test whether memory is managed, so failure on other memory is not reported.
 bool ask_about_range(Call& call, Address address, uint64_t count) {
   const Block block = registry().find(address);
   if (block && block->is_live() && block->kind == BlockKind::kManaged) {
@@ -214,7 +214,7 @@ void probe_size(Call& call, Address address, uint64_t* size) {
   if (call.forward_with(address_to_query(address), size)) correct_range(address, nullptr, size);
 }
 
-// CUDA makes both results optional. HIP 5 and 6 write through them.
+// CUDA allows null for both results, but HIP 5 and 6 dereference them.
 void probe_range(Call& call, Address* base, uint64_t* size, Address address) {
   if (!call.runtime.has(HipChange::kAddressRangeResultsAreOptional)) {
     call.require_pointer(base, "pbase");
@@ -240,7 +240,7 @@ void set_pointer_attribute(Call& call, const unsigned char* value, int attribute
   }
   call.report_if_refused(!is_sync, "attribute", attribute, "cannot be set");
   if (!call.needs_explaining()) return;
-  // Libraries set this on whatever they are given, so only memory that is gone is a fault.
+  // Libraries set this attribute on any pointer they get, so only null or freed memory is reported.
   check_if_tracked(call, address, 1);
   call.mark_as_probe();
 }

@@ -21,7 +21,7 @@ Block record_block(Call& call, const NewBlock& block) {
   return block.base && block.size ? registry().add(call.thread, call.origin, block) : Block();
 }
 
-// Asking for too much is a way to find out how much there is, so this is only a warning.
+// Only a warning: programs ask for too much on purpose, to find out how much memory there is.
 void explain_bad_size(Call& call, const char* name, uint64_t size) {
   call.report_if_refused(is_negative(size), name, size, kNegative, Rule::kSizeOverflow,
                          Severity::kWarning);
@@ -43,7 +43,7 @@ Block allocate(Call& call, const Address* result, NewBlock block) {
   return record_block(call, block);
 }
 
-// Returns whether the call has been answered with guarded memory.
+// Tries a guarded allocation. Returns true if that has completed the call.
 bool guard(Call& call, Address* result, const NewBlock& wanted, unsigned flags = 0) {
   const Block block = result ? allocate_guarded(call, wanted, flags) : Block();
   if (block) *result = block->base;
@@ -233,7 +233,7 @@ void free_async(Call& call, Address pointer, Handle handle) {
   }
   const Block block = check_release(call, Releaser::kFreeAsync, pointer, "dev_ptr");
   if (!block || !is_from_pool(block)) {
-    // Such memory is freed as by hipFree.
+    // hipFreeAsync frees memory that is not from a pool as hipFree does.
     if (block && stream) ordering().host_waited(*stream, Wait::kPromised);
     return free_and_wait(call, block, pointer, "dev_ptr", Wait::kIncidental);
   }

@@ -1,4 +1,4 @@
-// The other end of hipcheck/hipcheck.h.
+// Implements the macros of hipcheck/hipcheck.h.
 #include "intercept/call/export.h"
 #include "intercept/include/hipcheck/hipcheck.h"
 #include "intercept/runtime/search_aids.h"

@@ -82,7 +82,7 @@ void copy_from_array(Call& call, Address dst, Handle src, uint64_t x, uint64_t y
   copy_counted(call, {&kPacked, dst, dst_side(kind)}, in_array(kSrc, src, x, y), count, kind);
 }
 
-// The driver-style copies reach only an array's first row.
+// The driver-style copies access only an array's first row.
 void copy_row(Call& call, const Endpoint& dst, const Endpoint& src, uint64_t bytes, Handle stream,
               Blocking blocking) {
   submit(call, {dst, src, &kByteCount, {bytes}}, stream, blocking);

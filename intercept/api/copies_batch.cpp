@@ -28,7 +28,7 @@ class ItemName {
   std::array<char, 40> text_;
 };
 
-// The transfers of one call, from their checks to the runtime's answer.
+// The transfers of one call: add() checks each, and forward() records the outcome of all.
 class Batch {
  public:
   Batch(Call& call, Handle stream) : call_(call), stream_(call.stream(stream)) {
@@ -40,7 +40,7 @@ class Batch {
     Item& item = items_.emplace_back(call_, transfer, dst, src);
     if (!stream_) return;
     item.accesses = item.checked.accesses();
-    // A source that is not read in stream order can race with nothing that hipcheck can see.
+    // A source that is not read in stream order is left out of the race check.
     if (order > hip::SrcAccessOrder::kStream && !item.accesses.empty() &&
         item.accesses.back().use == AccessKind::kRead) {
       item.accesses = item.accesses.first(item.accesses.size() - 1);
@@ -93,7 +93,7 @@ class Batch {
 
   Call& call_;
   Stream* stream_;
-  std::deque<Item> items_;  // which point into themselves
+  std::deque<Item> items_;  // a deque, because an Item points into itself
 };
 
 bool is_plain(unsigned flags) { return (flags & ~hip::kCopyHints) == 0; }
@@ -132,7 +132,7 @@ void copy_with_attributes(Call& call, Address dst, Address src, uint64_t size,
   call.report_null_if_refused(given, "attr");
 }
 
-// The extent and the rows count the elements of an array if there is one, else bytes.
+// The unit of the extent and row lengths: an array's element size if either end is one, else 1.
 uint64_t element_of(const hip::Memcpy3DBatchOp& copy) {
   for (const hip::Memcpy3DOperand* end : {&copy.src, &copy.dst}) {
     if (end->type != hip::Memcpy3DOperand::kArray) continue;

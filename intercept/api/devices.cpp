@@ -11,7 +11,7 @@ void initialise(Call& call, unsigned) { call.mark_as_probe(); }
 
 void set_device(Call& call, int device) {
   if (call.forward()) call.thread.device = device;
-  // Some programs count devices this way.
+  // Only a warning: some programs count devices by calling this until it fails.
   call.report_device_if_refused(device, "deviceId", Severity::kWarning);
 }
 
@@ -25,7 +25,7 @@ void wait_for_device(Call& call) {
   if (call.forward()) ordering().host_waited_for_device(call.device(), Wait::kPromised);
 }
 
-// Which streams a context has is not known, so this counts as a wait for all.
+// hipcheck does not know a context's streams, so this counts as a wait for every device.
 void wait_for_context(Call& call, Handle) {
   if (!call.forward()) return;
   for (int device = call.runtime.device_count(); device-- > 0;) {
@@ -39,7 +39,7 @@ void enable_peer(Call& call, int peer, unsigned flags) {
   }
   call.report_if_refused(flags != 0, "flags", as_bits(flags), "must be 0");
   call.report_device_if_refused(peer, "peerDeviceId");
-  // Programs try every pair, without asking which are connected.
+  // Programs try every pair of devices without checking which are connected.
   call.mark_as_probe();
 }
 

@@ -40,7 +40,7 @@ void record(Call& call, Handle event_handle, Handle stream_handle) {
   Event* event = find_event(call, event_handle, "event");
   Stream* stream = call.stream(stream_handle);
   if (event && stream && stream->is_capturing()) [[unlikely]] {
-    // Only an external record becomes a node. Any other marks a place in the graph, and no more.
+    // Only an external record becomes a node; any other just marks a point in the graph.
     capture_call(call, *stream, call.forwarder())
         .keep(call, {.origin = call.origin, .recorded_events = {event_handle}});
   } else if (call.forward() && event && stream) {
@@ -85,7 +85,7 @@ void measure_time(Call& call, float* ms, Handle start, Handle stop) {
   }
 }
 
-// Which streams a context has is not known. Rather than invent a race, these take the work that
+// hipcheck does not know a context's streams. To avoid false races, these two treat the work that
 // they order as finished.
 void record_in_context(Call& call, Handle, Handle event) {
   find_event(call, event, "event");

@@ -12,7 +12,8 @@
 namespace hipcheck {
 namespace {
 
-// Buffers of one object may overlap, which blocks may not. Those are left for the runtime to judge.
+// Buffers of one object may overlap, but registry blocks may not, so overlapping ones are
+// untracked.
 void add_buffer(Call& call, Address base, uint64_t size, Block owner) {
   if (base == 0 || size == 0 || !fits(base, size, INT64_MAX)) return;
   call.log_arguments(CallRecord::Shape::kAllocate, base, 0, size);

@@ -31,7 +31,7 @@ Transfer box(const hip::PitchedPtr& dst, const hip::Extent& extent) {
   static constexpr EndpointNames kDst{"pitchedDevPtr.ptr", "pitchedDevPtr.pitch",
                                       "pitchedDevPtr.ysize"};
   static constexpr ExtentNames kExtent{"extent.width", "extent.height", "extent.depth"};
-  // The runtime fills rows without padding as one run of bytes, whatever ysize says.
+  // If rows have no padding, the runtime fills one contiguous range and ignores ysize.
   const uint64_t slice_rows = dst.pitch == extent.width ? 0 : dst.ysize;
   return {{&kDst, dst.ptr, Side::kDevice, false, {dst.pitch, slice_rows}},
           {},
@@ -39,8 +39,8 @@ Transfer box(const hip::PitchedPtr& dst, const hip::Extent& extent) {
           {extent.width, extent.height, extent.depth}};
 }
 
-// To the runtime a guarded block starts inside a larger one, where a fill would wait. So where it
-// would not have waited, the fill goes by its `async` form, which takes `args` and a stream.
+// The runtime sees a guarded block as an offset into a larger one, and makes a fill at an offset
+// wait. If the unguarded fill would not have waited, this calls `async` with `args` and a stream.
 template <class... Args>
 void submit_sync(Call& call, const Transfer& fill, Api async, Args... args) {
   submit(call, fill, 0, Blocking::kSync, [&] {

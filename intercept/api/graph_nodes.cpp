@@ -11,7 +11,8 @@
 namespace hipcheck {
 namespace {
 
-// The three calls that take one kind of node's parameters, after arguments of their own.
+// Decoders for one kind of node: add it, set it, and set it in an executable graph. All three calls
+// end with the node's parameters.
 template <auto decode>
 struct Node;
 

@@ -45,7 +45,7 @@ void destroy_graph(Call&, Handle graph) { forget_graph(graph); }
 
 void remove_node(Call& call, Handle node) { destroy_node(node, call.forwarder()); }
 
-// The other arguments, of which the three forms have up to three, are passed on as they are.
+// Serves all three forms of the call. Up to three further arguments are passed on unchanged.
 void instantiate(Call& call, Handle* executable, Handle graph, uint64_t, uint64_t, uint64_t) {
   call.require_pointer(executable, "pGraphExec");
   if (call.forward() && executable) add_executable(call, *executable, graph);

@@ -98,7 +98,7 @@ void launch_configured(Call& call, const hip::LaunchConfig<Size>* config, Handle
   launch(call, kernel_call(function, shape, arguments, extra...), config->stream);
 }
 
-// Each launch is submitted around the later ones, so that all are retracted if the call fails.
+// Recursive: each launch's `forward` submits the rest, so all are retracted if the call fails.
 template <class Params>
 bool submit_all(Call& call, std::span<const Params> launches) {
   if (launches.empty()) return call.forward();
@@ -135,8 +135,8 @@ void launch_on_devices(Call& call, const Params* list, int count, unsigned flags
   if (submit_all(call, launches)) wait_unless(kNoWaitAfter);
 }
 
-// The oldest route: hipConfigureCall, hipSetupArgument for each argument, then hipLaunchByPtr.
-// Working out an argument may launch other kernels, so configurations nest.
+// The legacy launch API: hipConfigureCall, hipSetupArgument for each argument, then hipLaunchByPtr.
+// Evaluating an argument may launch other kernels, so configurations nest.
 void configure(Call& call, Dim3 grid, Dim3 block, uint64_t shared, Handle stream) {
   if (call.forward())
     launch_log_of(call.thread).configured.push_back({{grid, block, shared}, stream});
@@ -160,7 +160,7 @@ void launch_as_configured(Call& call, Address stub) {
          last.stream);
 }
 
-// HIP 5.2 alone has this. It returns nothing.
+// hip_impl::hipLaunchKernelGGLImpl, which only HIP 5.2 exports. It returns no status.
 void launch_for_macro(Address stub, const Dim3& grid, const Dim3& block, uint32_t shared,
                       Handle stream, const LaunchExtra* extra) {
   constexpr Api kApi = Api::_ZN8hip_impl22hipLaunchKernelGGLImplEmRK4dim3S2_jP12ihipStream_tPPv;

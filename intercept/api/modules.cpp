@@ -1,5 +1,5 @@
-// Where kernels come from. Fat binaries register before main in programs that may never use HIP,
-// so those wrappers begin no run.
+// Fat binaries, modules and libraries. Fat binaries register before main, even in programs that
+// never use HIP, so their wrappers do not begin the run.
 #include <new>
 
 #include "intercept/abi/launches.h"
@@ -61,7 +61,7 @@ void register_managed(Handle module, Address* address, const void* value, const 
   });
 }
 
-// Before the runtime's turn, since it may give the handle to another thread at once.
+// Removes the module before forwarding, since the runtime may reuse the handle at once.
 void unregister_fat_binary(Handle module) {
   const CallSite site = this_call_site();
   as_hipcheck([&] {
@@ -71,8 +71,8 @@ void unregister_fat_binary(Handle module) {
   forward(Api::__hipUnregisterFatBinary, module);
 }
 
-// The program may free the image or delete the file once it is loaded, so these read at once.
-// `Options` are integers or pointers, and are only passed on.
+// These read the metadata at once, because the program may free the image or delete the file after
+// loading it. `Options` are integers or pointers, passed on unchanged.
 template <class... Options>
 void load_image(Call& call, const Handle* module, Address image, Options...) {
   call.require_pointer(module, "module");
@@ -100,7 +100,7 @@ void add_function(Handle module, Handle function, const char* name) {
   if (gpu_modules().add_member(module, function, name)) forget_kernel(function);
 }
 
-// `function` is another handle for what `known` is.
+// Records `function` as another handle for the kernel `known`.
 void add_alias(Handle function, Handle known) {
   const auto member = gpu_modules().find(known);
   if (member && function != known) add_function(member->module, function, member->name.c_str());

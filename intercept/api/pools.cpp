@@ -29,7 +29,7 @@ void destroy_pool(Call& call, Handle handle) {
   });
 }
 
-// The runtime's own pools become known when the program first asks for them.
+// The runtime's own pools are registered when the program first asks for them.
 void get_pool_of(Call& call, const Handle* result, const hip::MemLocation& location, int type) {
   call.require_pointer(result, kName);
   if (!call.forward() || !result) return;
@@ -52,7 +52,7 @@ void get_location_pool(Call& call, Handle* result, const hip::MemLocation* locat
   explain_bad_location(call, *location);
 }
 
-// A current pool is held by the runtime, from which the program can have it back.
+// A current pool is no leak: the program can get its handle back from the runtime.
 Block make_current(Call& call, Handle handle) {
   const Block pool = require_pool(call, handle);
   if (call.forward() && pool) pool->flags |= kLeakIgnored;

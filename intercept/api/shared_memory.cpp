@@ -49,7 +49,7 @@ void import_memory(Call& call, Address* result, BlockKind kind,
   if (OwnCalls()(Api::hipMemGetAddressRange, &opened.base, &opened.size, *result) != hip::kSuccess)
     return;
   const AddressRange shared = without_redzones(opened, &handle);
-  // From 6.0 the runtime answers with the start of all that it allocated.
+  // From 6.0 the runtime returns the start of the whole allocation, including the redzone.
   if (*result == opened.base) *result = shared.base;
   if (!shared.contains(*result)) return;
   const Block open = registry().find(*result);
@@ -59,7 +59,7 @@ void import_memory(Call& call, Address* result, BlockKind kind,
   const uint64_t size = shared.end() - *result;
   if (const Block other = registry().find_live_in(*result, size);
       other && other->kind == BlockKind::kIpc) {
-    // Two views of one allocation, closed in any order, are left for the runtime to judge.
+    // Overlapping views of one allocation may be closed in any order, so stop tracking them.
     registry().release(call.thread, other, call.origin);
     return registry().forget_freed(other->base, other->size);
   }

@@ -13,7 +13,7 @@ namespace {
 
 constexpr unsigned kLastWaitFlag = 3;
 
-// A write is recorded first, since what waits for it may go on before the call returns.
+// A write is recorded before forwarding, since a waiter may proceed before the call returns.
 void submit_values(Call& call, Handle handle, std::span<const ValueOperation> operations) {
   for (const ValueOperation& operation : operations) check_value_operation(call, operation);
   Stream* stream = call.stream(handle);

@@ -13,7 +13,7 @@ namespace {
 
 constexpr unsigned kNonBlocking = 1;
 
-// `device` is asked once the stream exists.
+// `device` is called only after the stream has been created.
 void create_stream_on(Call& call, Handle* stream, unsigned flags, FunctionRef<int()> device) {
   call.require_pointer(stream, "stream");
   if (call.forward() && stream) {
@@ -72,7 +72,8 @@ void query_stream(Call& call, Handle handle, void* result) {
   call.report_null_if_refused(result, "the result pointer");
 }
 
-// A callback that has begun has waited for all that it follows, and can tell any thread so.
+// Wraps a stream callback. When it starts, the work before it has finished and it can tell any
+// thread so, which the ordering model treats as a wait by the host.
 template <class... Args>
 struct Callback {
   void (*function)(Args..., void*);

@@ -34,7 +34,7 @@ void query_symbol(Call& call, const uint64_t* result, Address symbol) {
   require_symbol(call, symbol);
 }
 
-// The program need not ask for both the address and the size.
+// The program may pass null for the address or the size, so hipcheck queries both itself.
 template <BlockKind kind>
 void get_global(Call& call, const Address*, const uint64_t*, Handle module, const char* name) {
   if (!call.forward() || !name) return call.report_null_if_refused(name, "name");

@@ -1,4 +1,4 @@
-// Texture and surface objects, and the texture references that came before them.
+// Texture and surface objects, and the older texture references.
 #include "validators/checks/arrays/textures.h"
 
 #include <climits>
@@ -39,7 +39,7 @@ Block check_rows(Call& call, Address address, Extent elements, uint32_t element,
   return pointee.block;
 }
 
-// Returns the memory beneath the texture.
+// Returns the block that backs the texture.
 template <class Format>
 Block check_resource(Call& call, const Resource<Format>& resource) {
   switch (resource.type) {
@@ -127,7 +127,7 @@ void describe_texture(Call& call, void* result, Handle texture) {
   require_handle(call, BlockKind::kTexture, texture, "textureObject");
 }
 
-// Binding a reference destroys the object that was behind it.
+// Binding or unbinding destroys the reference's old texture object, which waits for the device.
 void unbind(Call& call, const void* reference) {
   call.require_pointer(reference, "the texture reference");
   if (call.forward()) ordering().host_waited_for_device(call.device(), Wait::kIncidental);
@@ -140,7 +140,7 @@ void bind(Call& call, const void* reference, const Resource<Format>& resource) {
   explain_bad_resource(call, resource);
 }
 
-// UINT_MAX, the default, stands for all of the allocation.
+// UINT_MAX, the default, means the whole allocation, so only the first byte is checked.
 uint64_t known_size(uint64_t size) { return size == UINT_MAX ? 1 : size; }
 
 void bind_line(Call& call, void*, const void* reference, Address address,
@@ -193,7 +193,7 @@ void set_format(Call& call, const void* reference, hip::ArrayFormat format, unsi
   check_format(call, hip::DriverFormat{format, channels});
 }
 
-// Failure says that nothing of the kind is bound.
+// Failure only means that nothing of this kind is bound.
 void query_reference(Call& call, void* result, const void* reference) {
   call.require_pointer(result, "the result pointer");
   call.require_pointer(reference, "the texture reference");

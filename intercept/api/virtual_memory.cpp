@@ -137,7 +137,7 @@ void export_physical(Call& call, void* result, Handle handle, int type, uint64_t
                          "is not the one that hipMemCreate was asked for");
 }
 
-// The runtime does not tell the size. The shared handle is a file descriptor, or points to one.
+// The size is unknown to hipcheck. The shared handle is a file descriptor, or points to one.
 void import_physical(Call& call, Handle* result, Handle shared, int) {
   create_object(call, result, "handle",
                 {.kind = BlockKind::kPhysical, .device = call.device(), .flags = kShared});

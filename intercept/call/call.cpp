@@ -33,7 +33,7 @@ hip::Status refusal_for(Rule rule) {
   }
 }
 
-// Answers that programs routinely handle.
+// Errors that programs routinely handle, which are not reported.
 bool is_routine(hip::Status status) {
   using namespace hip;
   constexpr std::array kRoutine = {kErrorNotReady,
@@ -60,7 +60,8 @@ hip::Status as_runtime(Forwarding& forwarding, FunctionRef<hip::Status()> make_c
   return status;
 }
 
-// Answers that any call can get, whatever its arguments. From 7.0 all do once a GPU has faulted.
+// Errors that any call can return, whatever its arguments. From 7.0, every call returns such an
+// error once a GPU has faulted.
 bool is_circumstantial(hip::Status status) {
   using namespace hip;
   constexpr std::array kStates = {
@@ -90,7 +91,7 @@ bool Call::forward_by(FunctionRef<hip::Status()> make_call) {
 }
 
 hip::Status Call::make_room_for(FunctionRef<hip::Status()> make_call) {
-  // From 7.0 an error lasts until it is read, so a first attempt must not leave one.
+  // From 7.0 the last error is sticky, so a failed first attempt must not leave one.
   const SavedLastError before;
   const hip::Status first = as_runtime(forwarding_, make_call);
   if (first != hip::kErrorOutOfMemory || record_->shape == CallRecord::Shape::kLaunch ||
@@ -109,7 +110,7 @@ bool Call::answer(hip::Status result) {
 }
 
 bool Call::is_unexplained() const {
-  // HIP 5 answers every call so on a machine without a GPU.
+  // On a machine without a GPU, HIP 5 returns this for every call.
   const auto has_no_gpu = [&] {
     return status() == hip::kErrorInvalidDevice && runtime.device_count() == 0;
   };
@@ -117,7 +118,7 @@ bool Call::is_unexplained() const {
 }
 
 bool Call::may_explain_with(Rule rule) const {
-  // A size that the runtime cannot use is also answered with "out of memory".
+  // The runtime also returns "out of memory" for an invalid size.
   const bool is_bad_size = (rule == Rule::kSizeOverflow || rule == Rule::kMisaligned) &&
                            status() == hip::kErrorOutOfMemory;
   return (is_bad_size || !is_circumstantial(status())) && is_unexplained();

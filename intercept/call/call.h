@@ -18,12 +18,12 @@ namespace hipcheck {
 using hip::Address;
 using hip::Handle;
 
-// The way on to the runtime, and its answer.
+// How to forward a call to the runtime, and the status once it has been forwarded.
 struct Forwarding {
   void* function;
   FunctionRef<hip::Status()> with_own_arguments;
   std::optional<hip::Status> status;
-  bool is_in_runtime = false;  // then an exception is the program's
+  bool is_in_runtime = false;  // if so, an exception must propagate to the program
 };
 
 // An argument as a finding shows it.
@@ -41,8 +41,7 @@ inline ArgumentValue as_bits(ArgumentValue flags) {
   return flags;
 }
 
-// One call of the program's, as its decoder sees it. A decoder that does not forward the call has
-// it forwarded when it returns.
+// One intercepted HIP call. If its decoder does not forward it, finish() does.
 class Call : public Check {
  public:
   Call(Origin origin, const CallSite& site, bool per_thread, Forwarding& forwarding)
@@ -60,7 +59,7 @@ class Call : public Check {
     save_to_log(Table::kThreads, &thread.record, offsetof(ThreadRecord, recent));
   }
 
-  // These return whether the call succeeded. Under on_error=refuse, one with an error is not made.
+  // These return whether the call succeeded. If is_refused(), the runtime is not called.
   bool forward() { return forward_by(forwarding_.with_own_arguments); }
   template <class... Args>
   bool forward_with(Args... args) {
@@ -71,18 +70,19 @@ class Call : public Check {
   bool forward_to(Api other, Args... args) {
     return forward_by([&] { return real_function<hip::Status(Args...)>(other)(args...); });
   }
-  // As a callable, for the validators that work around the call.
+  // forward() as a callable, for validators that act both before and after the call.
   auto forwarder() {
     return [this] { return forward(); };
   }
-  // In the runtime's stead, with the last error that it would leave.
+  // Completes the call without the runtime, and sets the last error as the runtime would.
   bool answer(hip::Status result);
   bool is_refused() const {
     return must_refuse || (error() && options().on_error == OnError::kRefuse);
   }
   hip::Status status() const { return forwarding_.status.value_or(hip::kSuccess); }
 
-  // The stream behind a handle, special or not. Null if it is certainly bad, which is reported.
+  // Resolves a stream handle, including the special ones. Reports a handle that is certainly bad,
+  // and returns null for it.
   Stream* stream(Handle handle, const char* name = "stream") {
     if (handle > hip::kStreamPerThread) return find_stream(*this, handle, name);
     return per_thread_ || handle == hip::kStreamPerThread ? &per_thread_stream(*this)
@@ -90,8 +90,8 @@ class Call : public Check {
   }
   bool is_per_thread() const { return per_thread_; }
 
-  // What is valid differs between versions, so a value is reported only once the runtime has
-  // refused the call and nothing else explains that: "<name> <value> <fault>".
+  // Valid values differ between HIP versions, so a value is reported only after the runtime has
+  // refused the call and no other finding explains why. The message is "<name> <value> <fault>".
   bool needs_explaining(Rule rule = Rule::kInvalidValue) const {
     return status() != hip::kSuccess && may_explain_with(rule);
   }
@@ -104,9 +104,9 @@ class Call : public Check {
   }
   void report_device_if_refused(int device, const char* name, Severity severity = Severity::kError);
 
-  // The program is asking, and failure is an answer.
+  // For calls whose failure is a legitimate answer to a question, and so is not reported.
   void mark_as_probe() { is_probe_ = true; }
-  // For the log's last calls.
+  // Records the arguments in the log's list of recent calls.
   void log_arguments(CallRecord::Shape shape, uint64_t first, uint64_t second = 0,
                      uint64_t bytes = 0) {
     record_->first = first;

@@ -21,7 +21,7 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
       listen_for_gpu_faults();
       add_managed_variables(thread_state());
     }
-    std::optional<SignalMask> log_faults;  // a fault that is blocked would end the process
+    std::optional<SignalMask> log_faults;  // a blocked SIGBUS from the log would kill the process
     if (thread_state().blocks_log_faults) [[unlikely]] {
       log_faults.emplace(SIG_UNBLOCK, signal_set({SIGBUS}));
     }

@@ -7,11 +7,11 @@
 
 namespace hipcheck {
 
-// Sets up a Call, runs `decode` on it, and sees that it is forwarded exactly once.
+// Sets up a Call, runs `decode` on it, and forwards it unless the decoder has completed it.
 hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding& forwarding,
                      FunctionRef<void(Call&)> decode);
 
-// A decoder that takes no Call is the whole wrapper.
+// A decoder without a Call parameter is itself the entry point.
 template <Api api, auto decoder>
 struct Wrapper {
   static constexpr auto& entry = *decoder;
@@ -32,14 +32,14 @@ struct Wrapper<api, decoder> {
   }
 };
 
-// A constant even without optimisation, as the jump below needs.
+// Keeps the address a constant even at -O0, as the asm below requires.
 template <Api api, auto decoder>
 constexpr auto kEntry = &Wrapper<api, decoder>::entry;
 
 }  // namespace hipcheck
 
-// A template cannot have a C name, so the name belongs to a jump. Unless the runtime is in the
-// global scope, the way leads through intercept/runtime/route_by_caller.cpp.
+// A template cannot have a C name, so the exported symbol is a stub that jumps to the wrapper. If
+// the runtime is not in the global scope, it goes through intercept/runtime/route_by_caller.cpp.
 #define HIPCHECK_EXPORT(symbol, depth, ...)                                            \
   extern "C" [[gnu::naked, gnu::visibility("default")]] void symbol() {                \
     asm("cmpb $0, hipcheck_runtime_is_global(%%rip); jne %P0;"                         \

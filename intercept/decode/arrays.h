@@ -1,4 +1,4 @@
-// From HIP's two ways to spell an element, and from the calls that make arrays, to shapes.
+// Decodes HIP's two kinds of element format, and the calls that create arrays.
 #pragma once
 #include "intercept/abi/arrays.h"
 #include "intercept/call/call.h"
@@ -9,7 +9,7 @@ namespace hipcheck {
 uint32_t check_format(Check& check, const hip::ChannelFormatDesc& format);
 uint32_t check_format(Check& check, const hip::DriverFormat& format);
 
-// After the call, for the kinds and widths that a later version may have added.
+// Call after forwarding. A later HIP may accept these formats, so only a refusal is reported.
 void explain_bad_format(Call& call, const hip::ChannelFormatDesc& format);
 void explain_bad_format(Call& call, const hip::DriverFormat& format);
 

@@ -1,4 +1,4 @@
-// From the parameters of a node to its work, for the calls that add it and those that set it.
+// Decodes a graph node's parameters into NodeWork, for the calls that add or set a node.
 #pragma once
 #include <optional>
 
@@ -11,8 +11,8 @@ namespace hipcheck {
 // hipMemsetParams or HIP_MEMSET_NODE_PARAMS, as the loaded runtime has it.
 struct AnyDrvMemset;
 
-// Each public function but `finish` takes the arguments that describe one kind of node. Those that
-// take a reference may put other parameters in place of the program's.
+// Each public function except `finish` takes the arguments that describe one kind of node. Those
+// that take a reference may replace the program's parameters with a modified copy.
 class NodeDecoder {
  public:
   explicit NodeDecoder(Call& call) : call_(call), work_{call.origin} {}
@@ -39,7 +39,7 @@ class NodeDecoder {
   void semaphore_wait(const void* semaphores);
   void any(const hip::GraphNodeParams*& params);
 
-  // After the call: the work if it succeeded. Else the failure is explained.
+  // Call after forwarding. Returns the work on success; on failure, reports the likely cause.
   std::optional<NodeWork> finish();
 
  private:

@@ -32,7 +32,7 @@ std::optional<Placement> place_before_guard_page(const NewBlock& block) {
 }
 
 std::optional<Placement> place_between_redzones(const NewBlock& block, unsigned flags) {
-  // The runtime puts large blocks on pages, and programs that share them with a NIC count on it.
+  // The runtime page-aligns large blocks, and programs that share them with a NIC rely on that.
   const uint64_t before =
       round_up(options().redzone, block.size < kPageSize ? kPromisedAlignment : kPageSize);
   Backing backing{0, before + block.size + options().redzone, block.device};
@@ -54,7 +54,7 @@ std::optional<Placement> place(const NewBlock& block, unsigned flags) {
   return options().deep ? place_between_redzones(block, flags) : std::nullopt;
 }
 
-// Freeing another block of the same device has just the waits and refusals of the real thing.
+// Frees a dummy block on the same device, which waits and fails exactly as the real hipFree would.
 hip::Status wait_as_free_does(int current_device, int device) {
   const OwnCalls call;
   Address stand_in = 0;
@@ -69,7 +69,7 @@ void inspect_at_exit() {
   as_hipcheck([] { guarded_blocks().inspect_all(std::nullopt, {}); });
 }
 
-// Made once the runtime is up, so that the handler runs before the runtime is torn down.
+// Created after the runtime has started, so that its atexit handler runs before the runtime's.
 struct GuardedMemory {
   GuardedMemory() {
     std::atexit(inspect_at_exit);
@@ -84,7 +84,7 @@ struct GuardedMemory {
 
 Block allocate_guarded(Call& call, NewBlock block, unsigned flags) {
   if (block.size == 0 || block.size > kLargestGuarded || call.error()) return {};
-  // Only the program's own call is sure to be refused, or allowed, as it would have been.
+  // During a capture, substitute calls might not be refused or allowed as the original would be.
   if (any_capture_in_progress()) {
     add_remark("an allocation during a capture was given no redzones or guard page");
     return {};

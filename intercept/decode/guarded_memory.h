@@ -4,14 +4,14 @@
 
 namespace hipcheck {
 
-// Makes the allocation in the runtime's stead, and answers the call. `flags` are those of
-// hipExtMallocWithFlags. If it returns nothing, the call is still to be forwarded as it is.
+// Allocates guarded memory and completes the call. `flags` are those of hipExtMallocWithFlags. If
+// it returns nothing, the caller must forward the original call.
 Block allocate_guarded(Call& call, NewBlock block, unsigned flags = 0);
 
-// Waits as hipFree does, puts the block in quarantine, and answers the call.
+// Waits as hipFree does, quarantines the block, and completes the call.
 bool free_guarded(Call& call, Block block);
 
-// Before hipDeviceReset.
+// Call before hipDeviceReset: checks and releases the device's guarded blocks.
 void drop_guarded(Call& call);
 
 }  // namespace hipcheck

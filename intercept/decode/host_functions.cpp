@@ -52,7 +52,7 @@ hip::HostFunction function_behind(hip::HostFunction stand_in) {
 }
 
 NodeWork work_of_host_function(const Check& check, hip::HostNodeParams given) {
-  // With no stand-in left, the function may tell the host things unseen.
+  // Without a stand-in the function's start is unseen, so treat it as a hidden signal.
   if (stand_in_for(given.function) == given.function) return {check.origin, HiddenSync::kSignal};
   return {check.origin, host_work(given.function, given.data)};
 }

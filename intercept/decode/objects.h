@@ -1,4 +1,4 @@
-// The steps that all objects behind a handle share.
+// Creation and destruction, common to all objects with a handle.
 #pragma once
 #include "intercept/call/call.h"
 #include "validators/checks/handles/handles.h"
@@ -15,7 +15,7 @@ inline Block create_object(Call& call, const Handle* result, const char* name, N
   return registry().add(call.thread, call.origin, object);
 }
 
-// Forwards a call that destroys an object, and in doing so waits for its device or not.
+// Forwards a call that destroys an object. `wait` says how that call waits for the device.
 inline void destroy_object(Call& call, BlockKind kind, Handle handle, const char* name, Wait wait) {
   call.log_arguments(CallRecord::Shape::kRelease, handle);
   const Block object = check_destruction(call, kind, handle, name);

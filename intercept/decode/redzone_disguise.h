@@ -1,5 +1,5 @@
-// Makes guarded memory look to queries, and to other processes, like the block that the program
-// asked for.
+// Hides redzones from pointer queries and from other processes, so that they see only the block
+// that the program asked for.
 #pragma once
 #include "base/address_range.h"
 #include "intercept/abi/basics.h"
@@ -7,10 +7,11 @@
 
 namespace hipcheck {
 
-// The address to ask the runtime about: one that it does not know, for a redzone or the quarantine.
+// For an address in a redzone or the quarantine, returns one that the runtime does not know, so
+// that the query fails. Other addresses are returned unchanged.
 hip::Address address_to_query(hip::Address address);
 
-// Corrects what the runtime has answered about the range that holds `address`. Either may be null.
+// Replaces the runtime's range for a guarded block with the program's. Null outputs are skipped.
 template <class Size>
 void correct_range(hip::Address address, hip::Address* base, Size* size) {
   const Block block = registry().find(address);
@@ -19,9 +20,9 @@ void correct_range(hip::Address address, hip::Address* base, Size* size) {
   if (size) *size = static_cast<Size>(block->size);
 }
 
-// In the bytes of a hipIpcMemHandle_t that no runtime uses.
+// Stores the redzone sizes in bytes of the hipIpcMemHandle_t that no runtime uses.
 void add_redzones_to_handle(hip::Address address, void* handle);
-// The program's part of what the runtime has opened for that handle.
+// The range that the runtime opened for `handle`, minus the redzones that the handle records.
 AddressRange without_redzones(AddressRange opened, const void* handle);
 
 }  // namespace hipcheck

@@ -10,8 +10,7 @@
 
 namespace hipcheck {
 
-// The variable's block on the current device. Nothing if it has none; that the symbol is no
-// variable at all is reported.
+// The variable's block on the current device, or nothing. Reports a symbol that is not a variable.
 Block require_symbol(Call& call, Address symbol);
 
 // These take their arguments in HIP's order, and yield nothing if the symbol has no block.

@@ -8,7 +8,7 @@
 namespace hipcheck {
 namespace {
 
-// A driver-style descriptor has a field for each type of memory, and may have garbage in the rest.
+// A driver-style descriptor has a pointer field for each memory type; unused ones may hold garbage.
 struct DriverNames {
   const char* type;
   EndpointNames host, device, array;

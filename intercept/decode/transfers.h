@@ -30,7 +30,7 @@ inline Transfer copy_1d(Address dst, Address src, uint64_t bytes, hip::CopyKind 
 // HIP_MEMCPY3D, in the layout of whichever runtime is loaded.
 struct AnyDrvMemcpy3D;
 
-// Nothing if the descriptor is null or contradicts itself, which is reported.
+// If the descriptor is null or contradicts itself, these report that and return nothing.
 std::optional<Transfer> decode(Check& check, const hip::Memcpy2D* copy);
 std::optional<Transfer> decode(Check& check, const hip::Memcpy3DParms* copy);
 std::optional<Transfer> decode(Check& check, const AnyDrvMemcpy3D* copy);
@@ -57,7 +57,7 @@ inline void explain_bad_kind(Call& call, hip::CopyKind kind) {
                          static_cast<int>(kind), "is no hipMemcpyKind");
 }
 
-// After a call that took this descriptor.
+// Call after forwarding.
 void explain_bad_descriptor(Call& call, const hip::Memcpy3DParms& copy);
 
 }  // namespace hipcheck

@@ -5,12 +5,12 @@
 
 #include "intercept/process/next_functions.h"
 
-// It would end the process for not being the first library, though the hooks forward everything to
-// it. And gcc 12's leak check can crash on the thread-local variables of libdw, which hipcheck
-// loads, by guessing their bounds.
+// ASan would abort because it is not the first library, although the hooks forward everything to
+// it. And gcc 12's leak check can crash when it guesses the bounds of libdw's TLS.
 #define HIPCHECK_ASAN_OPTIONS "verify_asan_link_order=0:intercept_tls_get_addr=0:"
 
-// Runs before the sanitizer's versions of the C library's string functions work.
+// Runs before ASan's string interceptors work, so it must not call the C library's string
+// functions.
 HIPCHECK_HOOK const char* __asan_default_options() {
   static constinit std::array<char, 4096> text{HIPCHECK_ASAN_OPTIONS};
   const auto others = reinterpret_cast<const char* (*)()>(dlsym(RTLD_NEXT, __func__));

@@ -1,4 +1,4 @@
-// The ways in which a process ends.
+// Interposes the ways in which a process exits, to check for leaks and set the exit status.
 #include "intercept/hooks/exit.h"
 
 #include <sys/syscall.h>
@@ -22,7 +22,7 @@ namespace {
 using Main = int(int, char**, char**);
 using Exit = void(int);
 
-// The last process that came this far, so that each does so once.
+// The pid of the last process to reach each stage, so that each process runs it once.
 constinit std::atomic<pid_t> began_exit{0};
 constinit std::atomic<pid_t> finished_run{0};
 constinit std::atomic<int> quick_exit_status{0};
@@ -40,7 +40,7 @@ void begin_exit(const CallSite& site) {
   });
 }
 
-// Returns the status to exit with. Leaks are sought only from `orderly_exit`.
+// Returns the status to exit with. Leaks are checked only if `orderly_exit` is set.
 int finish_run(int status, const CallSite* orderly_exit) {
   if (orderly_exit && !run_has_begun()) return end_run(status);  // for require_calls
   if (!is_own_run() || finished_run.exchange(getpid()) == getpid()) return exit_status_for(status);
@@ -61,7 +61,7 @@ int finish_run(int status, const CallSite* orderly_exit) {
 
 void on_process_exit(int status, void*) {
   const CallSite site = this_call_site();
-  // Called again from a handler, exit goes on with the handlers that are left.
+  // glibc allows exit from a handler: it runs the remaining handlers and uses the new status.
   if (const int final = finish_run(status, &site); final != status) std::exit(final);
 }
 
@@ -72,7 +72,7 @@ void on_process_exit(int status, void*) {
   __builtin_unreachable();
 }
 
-// The C library calls exit directly when main returns, past any hook.
+// Wraps main, because glibc's call of exit after main returns cannot be interposed.
 int run_main(int argc, char** argv, char** environment) {
   const int status = programs_main(argc, argv, environment);
   begin_exit(this_call_site());
@@ -91,7 +91,7 @@ void watch_exit() {
   // Registered this early, it runs after the static destructors of all libraries.
   on_exit(on_process_exit, nullptr);
   at_quick_exit([] { exit_at_once(quick_exit_status); });
-  // Found ahead of time, since signal handlers call these.
+  // Resolved now, because signal handlers call these and dlsym is not async-signal-safe.
   cached_next(next_exit, "exit");
   cached_next(next_quick_exit, "quick_exit");
 }
@@ -119,7 +119,7 @@ void _exit(int status) { hipcheck::exit_at_once(status); }
 
 void _Exit(int status) noexcept { hipcheck::exit_at_once(status); }
 
-// Its handlers are not told the status.
+// Saves the status, which at_quick_exit handlers are not given.
 void quick_exit(int status) noexcept {
   hipcheck::quick_exit_status = status;
   hipcheck::cached_next(hipcheck::next_quick_exit, "quick_exit")(status);

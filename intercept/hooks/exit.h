@@ -2,7 +2,7 @@
 
 namespace hipcheck {
 
-// At start-up.
+// Call at start-up: registers the exit handlers.
 void watch_exit();
 
 }  // namespace hipcheck

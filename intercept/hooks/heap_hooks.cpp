@@ -1,4 +1,4 @@
-// malloc and its relatives. Pointers, sizes and errno are passed through unchanged.
+// Interposes malloc and its relatives. Pointers, sizes and errno pass through unchanged.
 #include "intercept/hooks/heap_hooks.h"
 
 #include <dlfcn.h>
@@ -20,7 +20,7 @@ namespace hipcheck {
 namespace {
 
 constinit std::atomic<bool> hip_loaded_at_start{false};
-// What these allocate during a HIP call, such as a thread's table of variables, serves the program.
+// What libc and the loader allocate during a HIP call, such as a thread's DTV, is the program's.
 constinit AddressRange libc_code{};
 constinit AddressRange loader_code{};
 
@@ -41,7 +41,7 @@ StackId stack_for_block(uint64_t size, const CallSite& site) {
                   stack_for_block(size, site));
 }
 
-// With no shadow to keep this is a tail call, so that a sanitizer's stacks show the true caller.
+// With the heap shadow off this is a tail call, so that a sanitizer's stacks show the true caller.
 template <class Allocate>
 [[gnu::always_inline]] inline void* allocate(uint64_t size, const Allocate& call) {
   const NextFunctions& functions = next();
@@ -60,7 +60,7 @@ struct Release {
   std::optional<HeapBlock> block;
 };
 
-// Before the allocator has the block back, since another thread may be given it at once.
+// Call before the real free, since another thread may be given the block at once.
 Release record_release(HostRelease how, void* pointer, const CallSite& site) {
   Release release{true, heap_shadow.live_block_at(address_of(pointer))};
   const auto& block = release.block;
@@ -137,7 +137,7 @@ HIPCHECK_HOOK int posix_memalign(void** result, size_t alignment, size_t size) n
 
 HIPCHECK_HOOK void free(void* pointer) noexcept {
   if (!pointer) return;
-  // So that the allocator's cache miss overlaps the shadow's.
+  // Prefetch the chunk header, so that its cache miss overlaps the shadow's.
   __builtin_prefetch(static_cast<char*>(pointer) - 8, 1);
   if (heap_shadow.try_mark_freed(address_of(pointer)) || record_free(pointer, this_call_site())) {
     next().free(pointer);
@@ -160,7 +160,7 @@ HIPCHECK_HOOK void* realloc(void* pointer, size_t size) noexcept {
   return block;
 }
 
-// A program may use all that it is told it has.
+// The program may now use the whole usable size, so the block grows to match.
 HIPCHECK_HOOK size_t malloc_usable_size(void* pointer) noexcept {
   const size_t usable = next().malloc_usable_size(pointer);
   const auto block = heap_shadow.live_block_at(address_of(pointer));

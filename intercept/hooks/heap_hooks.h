@@ -2,8 +2,8 @@
 
 namespace hipcheck {
 
-// Blocks are recorded from the first malloc. This decides, once the options are loaded, whether to
-// go on, and whether to keep stacks.
+// Blocks are recorded from the first malloc. Once the options are loaded, this decides whether to
+// keep recording, and whether to capture stacks.
 void start_heap_hooks();
 
 }  // namespace hipcheck

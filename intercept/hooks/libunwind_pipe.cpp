@@ -1,6 +1,6 @@
-// libunwind before 1.8 opens a pipe when it starts, which hipcheck's use of it never needs. The
-// pipe would change the numbers of the program's descriptors, and outlive a program that closes
-// them all. libunwind copes without, and opens one later if the program itself has a use for it.
+// Interposes pipe2 to deny libunwind (before 1.8) the pipe that it opens at start-up. hipcheck
+// never needs it, and it would shift the program's descriptor numbers and go stale if the program
+// closed them all. libunwind copes, and opens a pipe later if the program's own use needs one.
 #include <unistd.h>
 
 #include <atomic>
@@ -13,7 +13,7 @@ namespace {
 
 constinit std::atomic<decltype(&pipe2)> next_pipe2{nullptr};
 
-// Found ahead of time, since signal handlers and forked children may call pipe2.
+// Resolved at start-up, since signal handlers and forked children may call pipe2.
 [[gnu::constructor]] void find_next_pipe2() {
   next_pipe2 = reinterpret_cast<decltype(&pipe2)>(hipcheck::next_definition("pipe2"));
 }

@@ -1,5 +1,5 @@
-// Functions that the program looks up by name: it gets the wrapper wherever it would have got the
-// checked runtime's function, and nothing wherever it would have got nothing.
+// Interposes dlsym and hipGetProcAddress. A lookup that would find the checked runtime's function
+// gets hipcheck's wrapper, and one that would find nothing still finds nothing.
 #include <dlfcn.h>
 
 #include "intercept/call/export.h"
@@ -11,7 +11,7 @@ namespace {
 
 using Dlsym = void*(void*, const char*);
 
-// The result of dlsym, or the function that is to give it.
+// Either dlsym's result, or the real dlsym for the stub to jump to.
 struct Answer {
   void* symbol;
   Dlsym* jump_to;
@@ -25,7 +25,7 @@ Module own_module() { return *module_at(address_of(&next_dlsym)); }
 
 void* wrapper_of(Api api) { return Linkage(own_module()).function(kApiNames[id_of(api)]); }
 
-// A tracer that hipcheck forwards to needs the function itself, or the two would call each other.
+// A tracer that hipcheck forwards to must get the real function, or the two would recurse forever.
 bool is_tracer_behind(uintptr_t caller, Api api, const void* runtimes_own) {
   const auto module = module_at(caller);
   return module && Linkage(*module).function(kApiNames[id_of(api)]) &&
@@ -65,14 +65,14 @@ Answer look_up(void* handle, Api api, uintptr_t caller) {
     return as_asked;
   }
 
-  // The search meets the wrapper, which counts only if it hides something.
+  // The search would find hipcheck's wrapper, which is right only if a real function is behind it.
   if (next_definition(name)) return as_asked;
   const auto linked = handle == RTLD_DEFAULT ? runtime_linked_by(caller) : std::nullopt;
   if (void* function = linked ? Linkage(*linked).function(name) : nullptr) return wrapped(function);
-  return {nullptr, nullptr};  // with the error that next_definition left
+  return {nullptr, nullptr};  // dlerror() keeps next_definition's error
 }
 
-// The runtime maps some names to others, so only the address says which function it chose.
+// The runtime maps some names to others, so identify the function by its address.
 void substitute_by_address(void** function, const char* asked_for, uintptr_t caller) {
   const auto is_it = [&](Api api) { return runtime_symbol(kApiNames[id_of(api)]) == *function; };
   auto api = api_named(asked_for);
@@ -107,11 +107,11 @@ hip::Status get_entry_point(const char* name, void** function, uint64_t flags, i
 
 }  // namespace
 
-// Sanitizers and allocators call dlsym before they can run any instrumented code or allocate.
+// Sanitizers and allocators call dlsym before instrumented code can run or malloc works.
 extern "C" __attribute__((no_sanitize("address", "thread"))) Answer
 hipcheck_route_dlsym(void* handle, const char* name, uintptr_t caller) noexcept {
   if (!next_dlsym) {
-    // Only the C library's has this version. Another tool's may lie between it and this one.
+    // Only glibc's dlsym has this version. Use it to find the next dlsym, perhaps another tool's.
     auto* original = reinterpret_cast<Dlsym*>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"));
     next_dlsym = reinterpret_cast<Dlsym*>(original(RTLD_NEXT, "dlsym"));
   }

@@ -1,5 +1,5 @@
-// mmap and its relatives. Garbage collectors call these in signal handlers, and allocators under
-// their own locks, so recording takes no lock and allocates nothing.
+// Interposes mmap and its relatives. Garbage collectors call these in signal handlers, and
+// allocators under their own locks, so recording never blocks or allocates.
 #include <algorithm>
 #include <cerrno>
 #include <cstdarg>
@@ -25,8 +25,8 @@ uint64_t current_owner() {
   return running == Running::kRuntime ? PageFacts::kByRuntime : PageFacts::kByHipcheck;
 }
 
-// glibc's own moves of the break pass no hook, so these are the program's. A page that it shares
-// with glibc's heap counts as the program's.
+// glibc's own brk calls bypass the hooks, so these are the program's. A page shared with glibc's
+// heap counts as the program's.
 void record_break(const void* from, const void* to, const CallSite& site) {
   const auto [low, high] = std::minmax(from, to);
   const auto pages =
@@ -60,7 +60,7 @@ HIPCHECK_HOOK void* mmap(void* address, size_t bytes, int protection, int flags,
 
 HIPCHECK_HOOK [[gnu::alias("mmap")]] void* mmap64(void*, size_t, int, int, int, off64_t) noexcept;
 
-// Forgotten first, since another thread may map the same pages at once.
+// Updates the page map before unmapping, since another thread may map the same pages at once.
 HIPCHECK_HOOK int munmap(void* address, size_t bytes) noexcept {
   const AddressRange pages = pages_at(address, bytes);
   if (!may_release(pages, this_call_site())) return -1;
@@ -102,7 +102,7 @@ HIPCHECK_HOOK void* mremap(void* address, size_t old_bytes, size_t bytes, int fl
     return mapped;
   }
   const AddressRange pages = pages_at(mapped, bytes);
-  // Whether pages are given back is known only now, too late to refuse.
+  // Only now is it known which pages were released, so this can report but not refuse.
   may_release(
       AddressRange::between(mapped == address ? pages.end() : old_pages.base, old_pages.end()),
       this_call_site());

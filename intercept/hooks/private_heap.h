@@ -1,9 +1,9 @@
-// Inside the preloaded library, operator new is hidden and draws on hipcheck's own mappings.
+// hipcheck's own operator new. It has hidden visibility and allocates from hipcheck's mappings.
 #pragma once
 
 namespace hipcheck {
 
-// Around fork, so that the child finds no list half changed.
+// Around fork, so that the child inherits consistent free lists.
 void lock_private_heap();
 void unlock_private_heap();
 

@@ -1,4 +1,4 @@
-// The two places where a call must go on with the caller's own return address.
+// Stubs that tail-call their target, because it needs the caller's own return address.
 
 #define FUNCTION(name) .globl name; .type name, @function; name: .cfi_startproc; endbr64
 #define END(name) .cfi_endproc; .size name, . - name
@@ -7,7 +7,7 @@
 
   .text
 
-// glibc scopes RTLD_NEXT and RTLD_DEFAULT by the return address. See route_dlsym.
+// glibc scopes RTLD_NEXT and RTLD_DEFAULT by the return address. See hipcheck_route_dlsym.
 FUNCTION(dlsym)
   mov (%rsp), %rdx
   PUSH(%rdi)
@@ -24,8 +24,9 @@ FUNCTION(dlsym)
   ret
 END(dlsym)
 
-// Reached from an exported name, with its ApiId in r11 and its wrapper in r10. See route_call.
-// No entry point that hipcheck wraps takes a floating-point argument.
+// Reached from an exported name, with its ApiId in r11 and its wrapper in r10. See
+// hipcheck_route_call. No wrapped entry point takes a floating-point argument, so xmm registers are
+// not saved.
   .hidden hipcheck_route_by_caller
 FUNCTION(hipcheck_route_by_caller)
   mov (%rsp), %rax

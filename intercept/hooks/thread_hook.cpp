@@ -1,5 +1,5 @@
-// pthread_create. A thread that starts during a HIP call is the runtime's, and so is what it
-// allocates and maps.
+// Interposes pthread_create. A thread started during a HIP call belongs to the runtime, and so does
+// all that it allocates and maps.
 #include <memory>
 #include <new>
 #include <optional>
@@ -22,9 +22,8 @@ void* run_as_runtime(void* owned) {
   return start.run(start.argument);
 }
 
-// hipcheck's thread-local variables and its hooks' frames come out of the thread's stack, so a
-// small one is given room for them, as the sanitizers do. A stack that the program supplies stays
-// as it is.
+// hipcheck's TLS and hook frames use the thread's stack, so a small stack is enlarged, as in the
+// sanitizers. A stack that the program supplies is left alone.
 std::optional<pthread_attr_t> with_room_for_hipcheck(const pthread_attr_t* attributes) {
   constexpr size_t kSmallStack = 64 << 10;
   constexpr size_t kRoom = 4 << 10;

@@ -1,4 +1,4 @@
-// dlopen is left alone: glibc searches the RUNPATH of whoever calls it.
+// dlopen is not interposed, because glibc searches its caller's RUNPATH.
 #include <dlfcn.h>
 
 #include "intercept/runtime/route_by_caller.h"

@@ -31,7 +31,7 @@ void for_each_weak_reference_to_a_wrapper(const Module& hipcheck, const Visit& v
 
 void clear(const Module& module, void** slot) {
   const auto page = reinterpret_cast<uintptr_t>(slot) & ~(kPageSize - 1);
-  // The loader makes the whole pages of this segment read-only.
+  // The loader write-protects only the pages that this segment covers to their end.
   const AddressRange relro = module.segment(PT_GNU_RELRO);
   const bool is_read_only = relro.base < page + kPageSize && page + kPageSize <= relro.end();
   const auto protect = [&](int protection) {
@@ -50,7 +50,7 @@ void clear_weak_references() {
       hipcheck, [&](const Module&, const Linkage::Import& import) { missing.insert(import.name); });
   if (missing.empty()) return;
 
-  // Outside the walk, since this takes the loader's lock. It also waits for a dlopen under way.
+  // Outside the module walk: dlsym takes the loader lock, and so also waits for a running dlopen.
   std::erase_if(missing, [](const std::string& name) { return next_definition(name.c_str()); });
   dlerror();
   for_each_weak_reference_to_a_wrapper(

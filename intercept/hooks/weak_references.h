@@ -1,16 +1,16 @@
 // A program may test a weak reference to learn whether a HIP function exists. The loader binds it
-// to hipcheck's wrapper, so where the wrapper hides no function, hipcheck makes it null again.
+// to hipcheck's wrapper, so hipcheck resets it to null if the runtime lacks the function.
 #pragma once
 
 namespace hipcheck {
 
-// At start-up.
+// Call at start-up.
 void start_clearing_weak_references();
 
-// False until then. A sanitizer calls dlsym before it can run any instrumented code.
+// False until start-up, because a sanitizer calls dlsym before instrumented code can run.
 inline constinit bool clears_weak_references = false;
 
-// In the modules that have been loaded since. dlopen is not hooked, but dlsym follows it.
+// Handles modules loaded since the last call. Called from dlsym, since dlopen is not interposed.
 void clear_new_weak_references() noexcept;
 
 }  // namespace hipcheck

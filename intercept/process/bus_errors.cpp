@@ -11,7 +11,7 @@
 namespace hipcheck {
 namespace {
 
-// A child of vfork shares this memory, but has signal actions of its own.
+// A pid, not a flag: a child of vfork shares this memory but has its own signal actions.
 constinit std::atomic<pid_t> claiming_process{0};
 constinit SpinLock action_lock;
 constinit struct sigaction programs_action{};
@@ -28,14 +28,14 @@ void on_bus_error(int signal, siginfo_t* info, void* context) {
   if (action.sa_handler == SIG_IGN && !is_fault) return;
   if (action.sa_handler == SIG_IGN || action.sa_handler == SIG_DFL) {
     next().signal(signal, SIG_DFL);
-    if (!is_fault) raise(signal);  // a fault comes again by itself
+    if (!is_fault) raise(signal);  // a fault recurs on return
     return;
   }
   if (action.sa_flags & SA_RESETHAND) programs_action.sa_handler = SIG_DFL;
   action.sa_sigaction(signal, info, context);
 }
 
-// Takes what is installed for the program's action, and puts hipcheck's handler in front of it.
+// Saves the installed action as the program's, and installs hipcheck's handler in its place.
 void install_in_front() {
   struct sigaction action{};
   next().sigaction(SIGBUS, nullptr, &action);
@@ -46,7 +46,7 @@ void install_in_front() {
   next().sigaction(SIGBUS, &action, nullptr);
 }
 
-// Runs `change`, one of the C library's ways to set the action, and returns the program's last one.
+// Runs `change`, which sets the action through libc, and returns the program's previous action.
 struct sigaction change_action(FunctionRef<void()> change) {
   const SignalMask quiet(SIG_BLOCK, all_signals_but({}));
   const std::lock_guard hold(action_lock);

@@ -1,14 +1,14 @@
-// A log's file can be truncated while it is mapped, and the next store to it then raises SIGBUS.
-// hipcheck's handler takes those faults. The program goes on setting and seeing its own action for
-// the signal, and that action gets all the others.
+// The log file can be truncated while it is mapped, and the next store then raises SIGBUS.
+// hipcheck's handler absorbs those faults. The program still sets and sees its own SIGBUS action,
+// which gets every other SIGBUS.
 #pragma once
 
 namespace hipcheck {
 
-// Before a log is mapped.
+// Installs the handler. Call before mapping a log.
 void claim_bus_errors();
 
-// A forked child has no log yet.
+// Restores the program's action, since a forked child has no log yet.
 void release_bus_errors_in_child();
 
 }  // namespace hipcheck

@@ -28,7 +28,7 @@ void find_next_functions() {
   next_functions.name = reinterpret_cast<decltype(&::name)>(dlsym(RTLD_NEXT, #name));
   HIPCHECK_HOOKED_FUNCTIONS(HIPCHECK_FIND)
 #undef HIPCHECK_FIND
-  // Other allocators define operator new and delete, so their blocks come and go unseen.
+  // Other allocators define operator new and delete themselves, which bypasses the hooks.
   heap_shadow.set_complete(is_in_libc(reinterpret_cast<void*>(next_functions.malloc)));
 }
 

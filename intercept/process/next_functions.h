@@ -1,4 +1,4 @@
-// The definitions that the hooks hide: the C library's, another allocator's or a sanitizer's.
+// The next definitions of the interposed functions: libc's, another allocator's or a sanitizer's.
 #pragma once
 #include <malloc.h>
 #include <pthread.h>
@@ -41,7 +41,7 @@ inline const NextFunctions& next() {
   return next_functions;
 }
 
-// Whether what the caller gives back or maps is of concern to the HIP side.
+// Whether a release by this thread must be checked against HIP's memory.
 inline bool is_program_using_hip() { return running == Running::kProgram && run_has_begun(); }
 
 }  // namespace hipcheck

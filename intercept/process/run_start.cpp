@@ -22,12 +22,12 @@ constinit SpinLock run_start_lock;
 
 void ensure_run() {
   load_options();
-  // Outside the lock: it needs the loader's, which a thread that waits here may hold.
+  // Outside the lock: this takes the loader lock, which a thread waiting here may hold.
   const char* no_unwinder = load_unwinder();
   const std::lock_guard hold(run_start_lock);
   if (run_has_begun()) return;
-  // The private unwinder must have been used before it can pass on another's unwinding, as when a
-  // thread is cancelled inside the runtime.
+  // hipcheck's private copy of libgcc's unwinder must be initialised before another copy unwinds
+  // through hipcheck's frames, as when a thread is cancelled inside the runtime.
   _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
   if (!options().log_path.empty() || !launchers().empty()) claim_bus_errors();
   begin_run(kApiNames);

@@ -5,7 +5,7 @@
 
 namespace hipcheck {
 
-// Before a thread's first HIP call is checked.
+// Begins the run if need be. Call before checking a thread's first HIP call.
 void ensure_run();
 
 // Held while a run begins, and around fork.

@@ -6,7 +6,7 @@ namespace hipcheck {
 
 void record_unchecked_runtime(const Module& runtime) noexcept;
 
-// One whose calls the loader has bound to the runtime directly, as RTLD_DEEPBIND makes it do.
+// A module whose HIP calls are bound directly to the runtime, as with RTLD_DEEPBIND.
 std::optional<Module> module_that_bypasses_hipcheck();
 
 // Once the run has begun.

@@ -14,7 +14,7 @@ hsa::Status keep_first(uint64_t handle, uint64_t* first) {
   return hsa::kStopIterating;
 }
 
-// HSA would otherwise pin the buffer anew for each copy. Its first agent is a CPU.
+// Pins the buffer once, or HSA would do so for each copy. HSA's first agent is a CPU.
 uint64_t pin(void* memory, uint64_t bytes) {
   uint64_t cpu = 0;
   uint64_t pool = 0;
@@ -38,7 +38,8 @@ uint64_t StagedDeviceBytes::staging_for(const Backing& backing) const {
 
 bool StagedDeviceBytes::copy(const Backing& backing, uint64_t to, uint64_t from,
                              uint64_t bytes) const {
-  // HSA's copy may take virtual memory for the host's. HIP's would end any capture.
+  // HSA's copy may mistake hipMemMap memory for host memory, so use hipMemcpy, except during a
+  // capture, which it would invalidate.
   if (backing.is_virtual) {
     const OwnCalls own_calls;
     return !any_capture_in_progress() &&
@@ -54,7 +55,7 @@ const char* StagedDeviceBytes::read(const Backing& backing, uint64_t address, ui
                                                              : nullptr;
 }
 
-// What has been written is doubled on the device, so a large fill takes few copies.
+// Doubles the filled part with device-to-device copies, so a large fill takes few copies.
 bool StagedDeviceBytes::fill(const Backing& backing, uint64_t address, uint64_t bytes,
                              uint32_t word) {
   uint64_t done = std::min(bytes, kLargestRead);

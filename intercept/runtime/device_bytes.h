@@ -18,7 +18,7 @@ class StagedDeviceBytes final : public DeviceBytes {
 
   int (*hsa_copy_)(uint64_t to, uint64_t from, uint64_t bytes);
   uint32_t* staging_;
-  uint64_t pinned_staging_;  // the same memory, as devices address it
+  uint64_t pinned_staging_;  // `staging_` as devices address it
 };
 
 }  // namespace hipcheck

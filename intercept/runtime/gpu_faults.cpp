@@ -35,7 +35,7 @@ const char* reason_of(uint32_t reasons) {
   return "the driver gave no reason";
 }
 
-// Success would claim the fault as handled, and leave the program hanging instead of aborting.
+// Always returns an error: success would mark the fault handled, and the program would hang.
 hsa::Status on_event(const HsaEvent* event, void*) {
   if (event->type != HsaEvent::kMemoryFault) return hsa::kError;
   as_hipcheck([&] { explain_gpu_fault(event->address, reason_of(event->reasons)); });

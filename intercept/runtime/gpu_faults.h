@@ -2,7 +2,7 @@
 
 namespace hipcheck {
 
-// Has the layer below HIP tell hipcheck of memory faults, before it prints its message and aborts.
+// Registers an HSA handler, so that GPU memory faults are reported before the runtime aborts.
 void listen_for_gpu_faults();
 
 }  // namespace hipcheck

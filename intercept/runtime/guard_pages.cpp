@@ -57,7 +57,7 @@ bool map(const OwnCalls& call, const Backing& backing, const Properties& propert
   if (call("hipMemCreate", &memory, backing.bytes, &properties, 0ULL) != kSuccess) return false;
   const bool mapped =
       call("hipMemMap", backing.base, backing.bytes, 0ULL, memory, 0ULL) == kSuccess;
-  call("hipMemRelease", memory);  // the mapping keeps it
+  call("hipMemRelease", memory);  // the mapping keeps the memory alive
   if (mapped && grant_access(call, backing)) return true;
   if (mapped) unmap_guarded(backing);
   return false;

@@ -6,10 +6,11 @@
 
 namespace hipcheck {
 
-// At least `bytes`. Nothing if memory is short, or if the runtime lacks the API, which is said.
+// Maps at least `bytes`. Returns nothing if memory is short, or, with a remark, if the runtime
+// lacks the API.
 std::optional<Backing> map_between_guard_pages(int device, uint64_t bytes);
 
-// Gives back the memory, but keeps its addresses so that a stale pointer faults.
+// Frees the memory but keeps its addresses reserved, so that a stale pointer faults.
 void unmap_guarded(const Backing& backing);
 void free_guarded_addresses(const Backing& backing);
 

@@ -1,4 +1,4 @@
-// The layer below HIP. Calls to it touch none of HIP's streams, captures or error state.
+// HSA, the runtime below HIP. Calls to it leave HIP's streams, captures and last error alone.
 #pragma once
 #include "base/process/linkage.h"
 #include "base/process/modules.h"
@@ -10,7 +10,7 @@ inline constexpr Status kSuccess = 0;
 inline constexpr Status kStopIterating = 1;
 inline constexpr Status kError = 0x1000;
 
-// Null if the HIP runtime has not loaded that layer.
+// Null if HSA is not loaded or lacks the symbol.
 inline void* symbol(const char* name) noexcept {
   const auto layer = find_module(
       [](const Module& module) { return Linkage(module).function("hsa_init") != nullptr; });

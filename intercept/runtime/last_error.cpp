@@ -23,7 +23,7 @@ std::span<hip::Status> thread_locals_of(const Module& runtime) {
   return {reinterpret_cast<hip::Status*>(locals.base), locals.size / sizeof(hip::Status)};
 }
 
-// They are the words that a failed call sets and reading the error clears.
+// Finds by experiment the words that a failed call sets and hipGetLastError clears.
 const ErrorWords* find_error_words(const Module& runtime) {
   const RunningAs as(Running::kRuntime);
   const std::span<hip::Status> locals = thread_locals_of(runtime);

@@ -1,5 +1,5 @@
-// The runtime's last error, which has no setter. hipcheck finds the thread-local words in which the
-// runtime keeps it, and reads and writes those.
+// Saves and sets the runtime's last error. HIP has no setter, so hipcheck finds the thread-local
+// words that hold it and accesses them directly.
 #pragma once
 
 #include <array>
@@ -9,10 +9,10 @@
 
 namespace hipcheck {
 
-// Leaves what a call that returned `status` would have left.
+// Sets the last error as a call that returned `status` would.
 void set_last_error(hip::Status status) noexcept;
 
-// Puts the calling thread's last error back as it was when this was made.
+// A snapshot of the calling thread's last error.
 class SavedLastError {
  public:
   // From 6.4 the last call's result is kept apart from the last error.
@@ -25,7 +25,7 @@ class SavedLastError {
   std::array<hip::Status, kMostWords> words_{};
 };
 
-// Around HIP calls that are hipcheck's own: they go unchecked and leave the last error as it was.
+// A scope for hipcheck's own HIP calls, which are not checked and preserve the last error.
 class OwnCalls {
  public:
   OwnCalls() = default;
@@ -38,7 +38,7 @@ class OwnCalls {
     return real_function<hip::Status(Args...)>(api)(args...);
   }
 
-  // For what is not wrapped.
+  // For functions that have no Api value.
   template <class... Args>
   hip::Status operator()(const char* symbol, Args... args) const {
     return call_runtime(symbol, args...);

@@ -8,7 +8,7 @@ namespace hipcheck {
 
 void release_backings(const std::vector<Backing>& backings);
 
-// Returns whether the quarantine held anything.
+// Frees everything in the quarantine. Returns whether it held anything.
 bool empty_quarantine(Origin origin);
 
 }  // namespace hipcheck

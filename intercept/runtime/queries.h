@@ -1,3 +1,4 @@
+// Implements RuntimeQueries by calling the checked runtime.
 #pragma once
 #include "validators/context/runtime_queries.h"
 

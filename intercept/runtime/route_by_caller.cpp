@@ -13,7 +13,7 @@ namespace {
 // Runtimes other than the checked one. Number 0 stands for that one.
 constinit std::array<std::atomic<const Module*>, 16> others{};
 
-// A page of code that has called HIP, plus the number of its runtime.
+// A cache of calling code pages. Each entry is the page's address plus its runtime's number.
 constinit std::array<std::atomic<uintptr_t>, 4093> callers{};
 
 size_t number_of(const Module& runtime) {
@@ -29,8 +29,8 @@ size_t number_of(const Module& runtime) {
   return 0;
 }
 
-// Code that links no runtime got its function from dlsym, which hands out wrappers only for the
-// checked one.
+// Code that links no runtime got its function from dlsym, which returns wrappers only for the
+// checked runtime.
 size_t find_runtime_of(uintptr_t caller) {
   const auto linked = runtime_linked_by(caller);
   checked_runtime(linked);
@@ -53,7 +53,7 @@ void forget_callers() noexcept {
   for (auto& other : others) other = nullptr;
 }
 
-// Returns where the call goes on.
+// Returns the address to jump to: the wrapper, or another runtime's function.
 extern "C" void* hipcheck_route_call(ApiId api, void* wrapper, uintptr_t caller) noexcept {
   const uintptr_t page = caller / kPageSize * kPageSize;
   std::atomic<uintptr_t>& known = callers[caller / kPageSize % callers.size()];

@@ -1,5 +1,5 @@
-// Which runtime a call is meant for, when none is in the global scope: each plugin may link its
-// own.
+// Routes each call to the runtime that its caller links. Needed when no runtime is in the global
+// scope, since each plugin may link its own.
 #pragma once
 #include "base/process/modules.h"
 
@@ -9,7 +9,7 @@ namespace hipcheck {
 // will say so.
 bool is_checked(const Module& runtime) noexcept;
 
-// After dlclose.
+// Call after dlclose.
 void forget_callers() noexcept;
 
 }  // namespace hipcheck

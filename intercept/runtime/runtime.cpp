@@ -13,13 +13,13 @@
 namespace hipcheck {
 namespace {
 
-// What it has pointed to is never deleted, so readers need no lock.
+// Old values are never deleted, so readers need no lock.
 constinit std::atomic<const Module*> checked{nullptr};
 constinit std::atomic<int> version{0};
 
 hip::Status not_supported() { return hip::kErrorNotSupported; }
 
-// The first runtime whose functions a lookup in the global scope finds. Tracers hide some of them.
+// The runtime in the global scope. Two names are tried, because a tracer may interpose one.
 std::optional<Module> global_runtime() {
   for (const char* name : {"hipMalloc", "hipApiName"}) {
     const auto module = module_at(reinterpret_cast<uintptr_t>(next_definition(name)));
@@ -39,11 +39,11 @@ constinit std::array<std::atomic<void*>, kApiNames.size()> real_functions{};
 constinit std::atomic<bool> hipcheck_runtime_is_global{false};
 
 void* next_definition(const char* name) noexcept {
-  const RunningAs own(Running::kHipcheck);  // which also rules out a tail call
+  const RunningAs own(Running::kHipcheck);  // also stops a tail call from changing RTLD_NEXT
   return dlsym(RTLD_NEXT, name);
 }
 
-// Takes no lock, because it needs the loader's, which another caller may hold.
+// Lock-free, because it takes the loader lock, which another caller may already hold.
 const Module* checked_runtime(const std::optional<Module>& reached) noexcept {
   const Module* chosen = checked;
   if (chosen) return chosen;
@@ -54,7 +54,7 @@ const Module* checked_runtime(const std::optional<Module>& reached) noexcept {
   const auto global = global_runtime();
   const auto* runtime = new (std::nothrow) Module(global.value_or(reached.value_or(*first)));
   if (runtime && checked.compare_exchange_strong(chosen, runtime)) {
-    // All at once, so that no later call waits for the loader or loses the program's dlerror.
+    // Resolve all now, so that no later call waits for the loader or clears the program's dlerror.
     for (size_t api = kFirstHipApi; api < kApiNames.size(); ++api) {
       void* function = resolve(kApiNames[api], runtime);
       real_functions[api] = function ? function : reinterpret_cast<void*>(&not_supported);
@@ -73,7 +73,7 @@ void forget_unloaded_runtime() noexcept {
     version = 0;
     checked = nullptr;
   }
-  // A tracer or a shim can go, too.
+  // A tracer or shim may have been unloaded too.
   for (auto& function : real_functions) {
     const auto address = reinterpret_cast<uintptr_t>(function.load());
     if (address && !(runtime && runtime->contains(address)) &&

@@ -9,14 +9,14 @@
 
 namespace hipcheck {
 
-// Null while there is none. If none has been chosen yet, it is the one in the global scope, or
-// else `reached`, or else the first that was loaded.
+// Null until a runtime is loaded. The first call after that chooses the runtime in the global
+// scope, or else `reached`, or else the first one loaded.
 const Module* checked_runtime(const std::optional<Module>& reached = {}) noexcept;
 
-// Set while the checked runtime is in the global scope, and so is every caller's.
+// True while the checked runtime is in the global scope, so that every caller binds to it.
 extern "C" constinit std::atomic<bool> hipcheck_runtime_is_global;
 
-// After dlclose.
+// Call after dlclose.
 void forget_unloaded_runtime() noexcept;
 
 // Any export of the runtime, or null.
@@ -28,7 +28,7 @@ hip::Status call_runtime(const char* symbol, Args... args) {
   return function ? function(args...) : hip::kErrorNotSupported;
 }
 
-// The definition in the global scope that hipcheck's own hides, or null. Changes dlerror.
+// dlsym(RTLD_NEXT): the definition that hipcheck interposes, or null. Changes dlerror.
 void* next_definition(const char* name) noexcept;
 
 // See RuntimeQueries::version. It does not initialise the runtime.
@@ -37,8 +37,8 @@ int runtime_version() noexcept;
 extern constinit std::array<std::atomic<void*>, kApiNames.size()> real_functions;
 void* resolve_real_function(Api api) noexcept;
 
-// The runtime's function, or that of a tracer preloaded after hipcheck. Never null: where the
-// runtime lacks the entry point, a function that says "not supported".
+// The runtime's function, or that of a tracer preloaded after hipcheck. Never null: if the runtime
+// lacks the entry point, a stub that returns hipErrorNotSupported.
 template <class Function>
 Function* real_function(Api api) noexcept {
   void* function = real_functions[id_of(api)].load(std::memory_order_relaxed);

@@ -15,7 +15,7 @@
 namespace hipcheck {
 namespace {
 
-// Libraries in which threads wait, and which know nothing of HIP.
+// Libraries in which threads block, and which hold no pointers to HIP memory.
 bool is_system_code(uintptr_t instruction) {
   constexpr std::string_view kLibraries[] = {"libc.so", "libc-",      "libpthread", "libstdc++",
                                              "libc++",  "libgomp",    "libomp",     "libiomp5",
@@ -26,7 +26,7 @@ bool is_system_code(uintptr_t instruction) {
          });
 }
 
-// These keep numbers in forms of their own, or free all their objects before the process exits.
+// Interpreters may store a pointer in an encoded form, or free all their objects before exit.
 bool is_interpreter(const Module& module) {
   constexpr const char* kExports[] = {"Py_IsInitialized",   "JNI_CreateJavaVM", "jl_init",
                                       "napi_create_double", "lua_newstate",     "ruby_init",

@@ -1,10 +1,11 @@
+// Gives the leak scan access to device memory and to other threads' unwind state.
 #pragma once
 
 #include "validators/host/leaks/references.h"
 
 namespace hipcheck {
 
-// Static destructors take the runtime down.
+// Device memory is out of reach once static destructors have shut the runtime down.
 enum class Devices : bool { kOutOfReach, kInReach };
 
 class ProcessSearchAids final : public SearchAids {

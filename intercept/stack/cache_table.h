@@ -6,9 +6,9 @@
 
 namespace hipcheck {
 
-// One thread's hash table of things that can be worked out again. Its owner empties it when it is
-// full, and it then uses more of its memory, up to kMostSlots. It must start in zeroed memory.
-// An Entry has a `key` with `hash()`; a zero key marks a free slot.
+// A per-thread hash table for cached results. Its owner clears it when it is full, and it then
+// grows, up to kMostSlots. It must start in zeroed memory. An Entry has a `key` with `hash()`; a
+// zero key marks a free slot.
 template <class Entry, size_t kMostSlots>
 class CacheTable {
  public:

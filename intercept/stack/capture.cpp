@@ -25,7 +25,7 @@ namespace {
 // About 4 MB of address space, of which a typical thread touches 50 KB.
 struct ThreadCache {
   uint64_t code_version;
-  uintptr_t frame_pointer;  // the call site's, here so that it is read like a saved one
+  uintptr_t frame_pointer;  // the call site's rbp, stored here to be read like a saved one
   ThreadCache* next_spare;
   KnownStacks known;
   StackWalker walker;
@@ -99,7 +99,7 @@ StackId walk_and_remember(ThreadCache& cache, const CallSite& site, StackUse use
     cache.walker.forget_code();
   }
   cache.frame_pointer = site.frame_pointer;
-  // During a dlclose, known stacks come this way too.
+  // During a dlclose the fast path always misses, so check the cache here.
   if (code_version != version) {
     if (const StackId known = cache.known.find(site.return_address, site.stack_pointer))
       return known;
@@ -121,13 +121,13 @@ StackId walk_and_remember(ThreadCache& cache, const CallSite& site, StackUse use
       self.cache = take_cache();
       if (!self.exiting && has_thread_exit_key) pthread_setspecific(thread_exit_key, self.cache);
     }
-    // A garbage collector's handler must not find the thread on a stack that it does not know.
+    // Block signals: a garbage collector's handler must not find the thread on an unknown stack.
     const SignalMask quiet(SIG_SETMASK, all_signals_but({SIGBUS, SIGSEGV}));
     call_on_stack(self.cache->stack, [&] { stack = walk_and_remember(*self.cache, site, use); });
   } catch (const std::bad_alloc&) {
     stack = 0;
   }
-  // No destructor is left to run for a thread this close to its end.
+  // This thread's key destructor has already run, so nothing else would return the cache.
   if (self.exiting) give_back_cache();
   errno = saved_errno;
   set_capturing(false);

@@ -5,8 +5,8 @@
 
 namespace hipcheck {
 
-// Loads libunwind, if need be; until then a stack is its innermost frame alone. It calls dlopen, so
-// it is not for malloc hooks. Returns null, or why it failed.
+// Loads libunwind if need be; until then, stacks have one frame. It calls dlopen, so do not call it
+// from a malloc hook. Returns null, or why it failed.
 const char* load_unwinder() noexcept;
 
 // The interned stack of the program's frames, from `site` outwards, at most num_callers deep.
@@ -14,11 +14,11 @@ const char* load_unwinder() noexcept;
 // in a signal handler that interrupted a capture. Leaves errno alone.
 StackId capture_stack(const CallSite& site, StackUse use = StackUse::kHipCall) noexcept;
 
-// What any thread has cached about code addresses is void.
+// Invalidates every thread's cached stacks and frame rules.
 void forget_cached_stacks() noexcept;
 
-// Held around dlclose. If a library goes, the caches and the log learn of it before any thread
-// captures a stack in code that took its place.
+// A scope around dlclose. If a library is unloaded, the caches and the log are invalidated before
+// any thread captures a stack in code loaded at the same address.
 class UnloadWatch {
  public:
   UnloadWatch();

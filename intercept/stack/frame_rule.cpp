@@ -1,7 +1,7 @@
-// libunwind steps over one frame of a make-believe thread, whose registers and stack hold symbols
-// instead of numbers. What comes out is the formula, which holds for every real frame at that
-// address. So libunwind never reads a real stack, and has no use for its caches (wrong after
-// dlclose) or for its address validation (which reads and writes a pipe).
+// Derives unwind rules by symbolic execution: libunwind steps over one frame of a fake thread whose
+// registers and stack hold symbols instead of numbers. The resulting formula holds for every real
+// frame at that address. So libunwind never reads a real stack, and needs neither its caches (stale
+// after dlclose) nor its address validation (which uses a pipe).
 #include "intercept/stack/frame_rule.h"
 
 #include <dlfcn.h>
@@ -24,7 +24,7 @@ struct Term {
   int32_t offset;
 };
 
-// Its words are a symbol plus an offset, packed so that they are no valid address.
+// Each of its words encodes a symbol plus an offset, tagged so that it is never a valid address.
 struct SymbolicThread {
   static constexpr uint64_t kTag = uint64_t{0x5a} << 56;
 
@@ -61,8 +61,8 @@ struct Libunwind {
 constinit std::atomic<const Libunwind*> loaded{nullptr};
 constinit thread_local bool starting = false;
 
-// Threads inside libunwind, or kPaused. Learners never wait for one another: one of them may
-// hold the loader's lock, which the others need.
+// The number of threads inside libunwind, or kPaused. They never wait for one another, because one
+// may hold the loader lock that the others need.
 constexpr int kPaused = -1;
 constinit std::atomic<int> learners{0};
 
@@ -78,7 +78,7 @@ int find_proc_info(unw_addr_space_t, unw_word_t address, unw_proc_info_t* info, 
   const Libunwind& libunwind = *loaded;
   const int result =
       libunwind.find_local_proc_info(libunwind.local_space, address, info, need_rules, nullptr);
-  // Told that there is no information, libunwind would guess.
+  // On UNW_ENOINFO libunwind would guess the frame, so return a hard error.
   return result < 0 ? -UNW_EINVAL : result;
 }
 
@@ -88,7 +88,7 @@ int access_memory(unw_addr_space_t, unw_word_t address, unw_word_t* value, int, 
     *value = *reinterpret_cast<const unw_word_t*>(address);
     return 0;
   }
-  // An expression loads a word one byte at a time.
+  // A DWARF expression loads a word byte by byte, so repeated loads must give the same symbol.
   uint32_t load = 0;
   while (load < thread.load_count && thread.load_addresses[load] != address) ++load;
   if (load == thread.load_addresses.size()) return -UNW_EINVAL;
@@ -205,7 +205,7 @@ FrameRule learn_frame_rule(uintptr_t return_address) {
   const uintptr_t instruction = return_address - 1;
   enter_learning();
   const FrameRule rule = step_over({.instruction = instruction, .zero_offset = 0x80000000});
-  // A formula that rounds an address is no offset, and comes out differently here.
+  // Repeat with other low bits: a formula that aligns an address then differs, and is rejected.
   const FrameRule unaligned = step_over({.instruction = instruction, .zero_offset = 0x80000ff8});
   --learners;
   return rule == unaligned ? rule : FrameRule{};

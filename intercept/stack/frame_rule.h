@@ -1,4 +1,4 @@
-// How to get from a frame to its caller, learnt from libunwind once per code address.
+// Unwind rules: how to get from a frame to its caller, learnt from libunwind once per code address.
 #pragma once
 #include <cstdint>
 
@@ -41,8 +41,8 @@ struct FrameRule {
   }
 };
 
-// Returns null, or why libunwind could not be loaded. Threads that get here together all do the
-// work: none may wait for another, since it may hold the loader's lock.
+// Returns null, or why libunwind could not be loaded. Racing threads each load it: waiting could
+// deadlock, since the waiter may hold the loader lock.
 const char* load_libunwind();
 bool libunwind_is_loaded();
 
@@ -56,7 +56,7 @@ FrameRule learn_frame_rule(uintptr_t return_address);
 using RegisterSet = unsigned;
 inline constexpr RegisterSet kAllCalleeSaved = 0x3f;
 
-// The registers of its caller that the same frame has saved on the stack.
+// The callee-saved registers that the same frame has saved on the stack.
 RegisterSet learn_saved_registers(uintptr_t return_address);
 
 // Around fork, so that the child inherits no lock of libunwind or of the loader.

@@ -28,7 +28,7 @@ void KnownStacks::add(uintptr_t return_address, uintptr_t stack_pointer,
     }
     node = known;
   }
-  // Walks that agree so far read different words only if a page has since become readable.
+  // Walks that agree so far read different words only if a page has become readable; start again.
   if (node && (node->address != &kEnd || !readings.empty())) return clear();
 
   if (!node) {

@@ -8,10 +8,10 @@
 
 namespace hipcheck {
 
-// Recognises a stack that this thread has walked before, by repeating the walk's readings. They do
-// not wait for one another, as the steps of a walk do. The walks form a tree: at the first word
-// that differs, the search hops to the rest of the walk that saw that value there. A word is read
-// only after all before it have matched, so only if a walk would have read it too.
+// A cache of the stacks that this thread has walked. It recognises one by rereading the words that
+// the walk read; unlike a walk's loads, these do not depend on one another. The walks form a trie:
+// at the first word that differs, the search hops to the walk that saw that value there. A word is
+// read only after all earlier ones have matched, so only if a real walk would read it too.
 class KnownStacks {
  public:
   // Returns 0 for a stack not seen before.
@@ -43,8 +43,9 @@ class KnownStacks {
   void clear();
 
  private:
-  // One reading. A twin is a second return address after which a walk goes on in the same way, as
-  // two calls in one function do. It costs a bit instead of a hop, which is hard to predict.
+  // One word to compare. A twin is a second return address with the same unwind rule, as for two
+  // calls in one function. Matching a twin sets a bit instead of taking a hop, which is hard to
+  // predict.
   struct Node {
     const uintptr_t* address;
     uintptr_t value;
@@ -63,8 +64,8 @@ class KnownStacks {
     }
   };
 
-  // The key is a stack pointer and a return address at a root, a Node and the value seen there at
-  // a fork, and the last Node and the twins seen at a stack.
+  // An edge of the trie. The key is (stack pointer, return address) at a root, (Node, value seen)
+  // at a branch, and (last Node, twins seen) for a finished stack.
   struct Hop {
     struct Key {
       uintptr_t from;
@@ -79,8 +80,8 @@ class KnownStacks {
 
   static uintptr_t key_of(const Node* node) { return reinterpret_cast<uintptr_t>(node); }
 
-  // A walk's last Node reads this word and never matches: its value is odd. The other bits of the
-  // value are the stack in which no twin is seen.
+  // A walk's last Node points to this sentinel and never matches, because its value is odd. The
+  // value's other bits are the StackId for when no twin was seen.
   static constexpr uintptr_t kEnd = 0;
 
   size_t nodes_used_ = 0;

@@ -11,7 +11,8 @@
 namespace hipcheck {
 namespace {
 
-// The kernel reads the new signal mask before it rejects the operation.
+// Probes an address without faulting: the kernel reads the mask (EFAULT) before it rejects the
+// operation (EINVAL).
 bool kernel_can_read(uintptr_t address) {
   constexpr long kNoSuchOperation = -1;
   return syscall(SYS_rt_sigprocmask, kNoSuchOperation, address, nullptr, sizeof(uint64_t)) != 0 &&
@@ -31,7 +32,7 @@ inline FrameRule StackWalker::rule_for(uintptr_t return_address) {
   return rule;
 }
 
-// Overrunning a buffer on the stack, which hipcheck is there to report, leaves wild saved
+// Every address is checked, because a stack buffer overflow in the program corrupts saved
 // registers.
 inline bool StackWalker::is_readable(uintptr_t address) {
   if (address % sizeof(uintptr_t) != 0) return false;
@@ -57,7 +58,7 @@ StackWalker::Walk StackWalker::walk(uintptr_t return_address, uintptr_t stack_po
     return true;
   };
 
-  // Optimised code keeps any data in this register, so it is read only for frames that use it.
+  // Optimised code uses rbp for any data, so read it only for frames whose rule needs it.
   auto fp_slot = reinterpret_cast<uintptr_t>(frame_pointer);
   while (return_address != 0) {
     frames_[frame_count++] = return_address;
@@ -73,10 +74,10 @@ StackWalker::Walk StackWalker::walk(uintptr_t return_address, uintptr_t stack_po
     if (rule.needs_frame_pointer() && !read(fp_slot, fp)) break;
     caller_sp = locate(rule.caller_sp_base, rule.caller_sp_offset);
     if (rule.caller_sp_is_stored && !read(caller_sp, caller_sp)) break;
-    // Only a signal handler can be on another stack than the frame before it.
+    // Stack pointers must increase, except out of a signal handler, which may have its own stack.
     if (caller_sp <= stack_pointer && !rule.is_signal_frame()) break;
     if (!read(locate(rule.return_slot_base, rule.return_slot_offset), return_address)) break;
-    // Readers of a stack look one byte back for the call; an interrupted instruction is itself it.
+    // Consumers subtract 1 from each address, so add 1 to an interrupted instruction's.
     if (rule.is_signal_frame()) ++return_address;
     readings_[reading_count - 1].is_return_address = !rule.is_signal_frame();
     if (rule.fp_slot_base != Base::kUnchanged) {

@@ -24,8 +24,8 @@ class StackWalker {
 
   struct Walk {
     std::span<const uintptr_t> frames;
-    // All that the frames depend on, besides the first two arguments of `walk`. The values of
-    // the earlier readings decide the address of the next.
+    // Every word that the result depends on, besides the first two arguments of `walk`. Each
+    // reading's address is determined by the values of earlier ones.
     std::span<const Reading> readings;
   };
 
@@ -53,7 +53,7 @@ class StackWalker {
   FrameRule rule_for(uintptr_t return_address);
   bool is_readable(uintptr_t address);
 
-  std::array<uintptr_t, 128> readable_pages_;  // the last byte of each
+  std::array<uintptr_t, 128> readable_pages_;  // a cache: each page's last address
   std::array<uintptr_t, kMostFrames> frames_;
   std::array<Reading, kMostReadings> readings_;
   CacheTable<KnownRule, 32768> rules_;

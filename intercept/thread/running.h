@@ -1,4 +1,4 @@
-// Whose code this thread is running, which decides whether a call is the program's to check.
+// Tracks whose code this thread is running. Only the program's calls are checked.
 #pragma once
 #include <cstdint>
 #include <new>
@@ -27,7 +27,7 @@ class RunningAs {
   Running before_;
 };
 
-// Runs hipcheck's own work at a point where the program must not meet an exception.
+// Runs hipcheck's own work where no exception may reach the program.
 template <class Work>
 void as_hipcheck(const Work& work) {
   const RunningAs own(Running::kHipcheck);

@@ -1,7 +1,7 @@
 /* Annotations that tell hipcheck what only the program knows.
  *
  * Plain C, with nothing to link. Without the preload each macro evaluates its arguments once and
- * does nothing else. AccessKind them in host code, from any thread.
+ * does nothing else. Use them in host code, from any thread.
  */
 #ifndef HIPCHECK_HIPCHECK_H
 #define HIPCHECK_HIPCHECK_H
