@@ -1,4 +1,4 @@
-// The steps that all objects behind a handle share.
+// Creation and destruction, common to all objects with a handle.
 #pragma once
 #include "intercept/call/call.h"
 #include "validators/checks/handles/handles.h"
