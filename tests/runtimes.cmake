@@ -1,4 +1,5 @@
-# Finds the HIP runtimes to test on, and builds programs against each. See docs/testing.md.
+# Finds the HIP runtimes to test on, and builds programs against each.
+# See docs/internals/testing.md.
 
 set(HIPCHECK_HIP_DIRS "" CACHE STRING "A list of folders made by scripts/install-hip")
 set(HIPCHECK_GPU_ARCH "" CACHE STRING "Test on a real GPU of this kind, such as gfx90a")

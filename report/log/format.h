@@ -1,4 +1,4 @@
-// The rest of the log's layout, beside records.h. docs/log-format.md describes it.
+// The rest of the log's layout, beside records.h. docs/reference/reports.md describes it.
 #pragma once
 #include <array>
 #include <atomic>

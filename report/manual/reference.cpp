@@ -125,9 +125,9 @@ std::string man_page() {
 }  // namespace
 
 std::vector<ReferencePage> reference_pages() {
-  return {{"docs/rules.md", rules_page()},
-          {"docs/options.md", options_page()},
-          {"docs/hipcheck.1", man_page()}};
+  return {{"docs/reference/rules.md", rules_page()},
+          {"docs/reference/options.md", options_page()},
+          {"docs/reference/hipcheck.1", man_page()}};
 }
 
 }  // namespace hipcheck

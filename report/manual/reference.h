@@ -1,4 +1,4 @@
-// The pages under docs/ that are made from the tables of rules and options.
+// The pages in docs/reference that are made from the tables of rules and options.
 #pragma once
 #include <string>
 #include <vector>

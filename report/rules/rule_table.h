@@ -1,4 +1,4 @@
-// The one list of rules. Ids are permanent. docs/rules.md is made from it by scripts/update-docs.
+// The one list of rules. Ids are permanent. scripts/update-docs makes docs/reference/rules.md.
 // RULE(Name, id, Kind, default Severity, summary, explanation, example, fix)
 // clang-format off
 

@@ -1,4 +1,4 @@
-"""Prints what hipcheck costs, as the tables of docs/performance.md. See scripts/benchmark."""
+"""Prints the tables of docs/reference/performance.md. See scripts/benchmark."""
 
 import argparse
 import os

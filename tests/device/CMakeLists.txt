@@ -1,4 +1,4 @@
-# softhsa, the CPU-backed libhsa-runtime64. See docs/cpu-device.md.
+# softhsa, the CPU-backed libhsa-runtime64. See docs/internals/cpu-device.md.
 
 find_path(HIPCHECK_HSA_INCLUDE_DIR hsa/hsa.h HINTS ${rocm_hints} PATH_SUFFIXES include)
 if(HIPCHECK_GPU_ARCH OR NOT HIPCHECK_HSA_INCLUDE_DIR)

@@ -37,7 +37,7 @@ inline std::byte* as_bytes(const void* pointer) {
   return static_cast<std::byte*>(const_cast<void*>(pointer));
 }
 
-// Read once from SOFTHSA_* environment variables; docs/cpu-device.md lists them.
+// Read once from SOFTHSA_* environment variables; docs/internals/cpu-device.md lists them.
 struct Settings {
   unsigned devices;
   std::string target;

@@ -54,7 +54,7 @@ std::string page() {
       "HIPCHECK_WRITE_PAGE=1. -->\n\n"
       "The exports of HIP 5.2 to 7 that concern memory or the order of work. If the loaded runtime "
       "has a memory\nfunction that is not on this page, the summary names it. "
-      "[Routes](routes.md) says how calls reach hipcheck.\n\n" +
+      "[Limits](limits.md) says how calls reach hipcheck.\n\n" +
       section("Checked", "hipcheck checks the arguments and records the effect.") +
       section("Tracked", "hipcheck records what other checks depend on.") +
       "## Not wrapped\n\n| Why | Entry points |\n|---|---|\n";
@@ -65,7 +65,7 @@ std::string page() {
 }
 
 TEST(EntryPointTable, HasItsPage) {
-  const std::string path = source_path("docs/entry-points.md");
+  const std::string path = source_path("docs/reference/entry-points.md");
   if (std::getenv("HIPCHECK_WRITE_PAGE")) std::ofstream(path) << page();
   EXPECT_TRUE(read_file(path) == page()) << "rewrite it by running this with HIPCHECK_WRITE_PAGE=1";
 }

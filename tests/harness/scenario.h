@@ -1,4 +1,4 @@
-// The one header that a file in tests/scenarios includes. See docs/testing.md.
+// The one header that a file in tests/scenarios includes. See docs/internals/testing.md.
 #pragma once
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_version.h>

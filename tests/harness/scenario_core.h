@@ -10,7 +10,7 @@ struct Attribute {
   int number = 0;
 };
 
-// What may follow a scenario's name and rule. docs/testing.md describes each.
+// What may follow a scenario's name and rule. docs/internals/testing.md describes each.
 struct Attributes {
   static Attribute min_hip(int major, int minor = 0) {
     return {"min_hip", "", major * 100 + minor};
