@@ -1,4 +1,4 @@
-// The log's layout, together with records.h. See docs/log-format.md.
+// The log's layout, together with records.h. See docs/reference/reports.md.
 #pragma once
 #include <array>
 #include <atomic>

@@ -1,4 +1,4 @@
-"""Prints what hipcheck costs, as the tables of docs/performance.md. See scripts/benchmark."""
+"""Prints the tables of docs/reference/performance.md. See scripts/benchmark."""
 
 import argparse
 import os
@@ -23,6 +23,9 @@ PER_CALL = [
      per_call, "churn", 0.2, False, rows.LONG_BATCH_NS),
     ("million", "Copy between random blocks of 1,000,000",
      per_call, "million", 2, True, rows.LONG_BATCH_NS),
+    ("pipeline", "Copy of one of 65,536 chunks, with a wait after each pass",
+     per_call, "pipeline", None, True, rows.LONG_BATCH_NS),
+    ("unwaited", "The same with no wait", per_call, "unwaited", None, True, rows.LONG_BATCH_NS),
     ("paths", "Async copy, 4,096 call paths", per_call, "copy-4096-paths", None),
 ]
 

@@ -133,6 +133,26 @@ void copy_between_random_blocks(Work& work, uint32_t random) {
   require(hipMemcpyAsync(to, from, 256, hipMemcpyDeviceToDevice, work.lanes[0].stream));
 }
 
+constexpr size_t kChunks = 1 << 16, kChunkBytes = 256;
+
+void prepare_pipeline(Work& work) {
+  prepare_lanes(work);
+  work.blocks = {device_block(kChunks * kChunkBytes), nullptr};
+  require(hipHostMalloc(&work.blocks[1], kChunks * kChunkBytes, 0));
+}
+
+// Chunks of one buffer, dealt to the streams in turn.
+template <bool kWaitsAfterEachPass>
+void upload_next_chunk(Work& work, uint32_t) {
+  const size_t chunk = work.next_chunk++ % kChunks;
+  const auto chunk_of = [&](void* buffer) {
+    return static_cast<char*>(buffer) + chunk * kChunkBytes;
+  };
+  require(hipMemcpyAsync(chunk_of(work.blocks[0]), chunk_of(work.blocks[1]), kChunkBytes,
+                         hipMemcpyHostToDevice, work.lane(chunk).stream));
+  if (kWaitsAfterEachPass && chunk == kChunks - 1) require(hipDeviceSynchronize());
+}
+
 void overrun(Work& work, uint32_t) {
   const Work::Lane& lane = work.lanes[0];
   require(hipMemsetAsync(lane.device[0], 0, Work::kLaneBytes + 1, lane.stream));
@@ -235,6 +255,8 @@ constexpr Workload kWorkloads[] = {
     {"churn", prepare_host_blocks<100000>, churn},
     {"heap", prepare_host_blocks<kMillion>, churn},
     {"million", prepare_device_blocks<kMillion, 256>, copy_between_random_blocks},
+    {"pipeline", prepare_pipeline, upload_next_chunk<true>},
+    {"unwaited", prepare_pipeline, upload_next_chunk<false>},
     {"overrun", prepare_lanes, overrun},
     {"leak", prepare_nothing, leak},
     {"step", prepare_lanes, mixed_step},

@@ -27,6 +27,7 @@ struct Work {
   std::vector<void*> blocks;
   hipGraphExec_t graph = nullptr;
   int streams = 1;
+  size_t next_chunk = 0;
 
   const Lane& lane(uint32_t random) const { return lanes[random % kLanes]; }
 };
