@@ -8,7 +8,7 @@ __global__ void four_pointers(const float*, const float*, float*, float*) {}
 SOFTHSA_KERNEL(busy, char* buffer) {
 #ifdef __HIP_DEVICE_COMPILE__
   constexpr long kTicksPerMillisecond = 100000;
-  for (const long start = wall_clock64(); wall_clock64() - start < kTicksPerMillisecond;) {
+  for (const long start = __builtin_amdgcn_s_memrealtime(); __builtin_amdgcn_s_memrealtime() - start < kTicksPerMillisecond;) {
   }
 #else
   const timespec millisecond{.tv_sec = 0, .tv_nsec = 1000000};

@@ -288,3 +288,19 @@ BUG(graph_memory_lost, "memory-leak") {
   data = nullptr;
 }
 #endif
+
+BUG(one_node_races_with_two_others, "unordered-access", says("neither depends")) {
+  const DeviceBuffer<char> data(4 * kBytes);
+  const Graph graph;
+  hipGraphNode_t node = nullptr;
+  const auto fill = [&](size_t offset, size_t bytes) {
+    return hipMemsetParams{data + offset, 1, 1, 0, 1, bytes};
+  };
+  const hipMemsetParams left = fill(0, kBytes), right = fill(kBytes, kBytes);
+  const hipMemsetParams both = fill(buggy ? 0 : 2 * kBytes, 2 * kBytes);
+  RELATED("made", hipGraphAddMemsetNode(&node, graph, nullptr, 0, &left));
+  RELATED("made", hipGraphAddMemsetNode(&node, graph, nullptr, 0, &right));
+  OK(hipGraphAddMemsetNode(&node, graph, nullptr, 0, &both));
+  const Executable exec(graph);
+  FLAGGED(exec.run());
+}

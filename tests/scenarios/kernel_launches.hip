@@ -244,3 +244,18 @@ BUG(too_much_shared_memory, "launch-shape", options("on_error=refuse"), cpu_devi
   const DeviceBuffer<int> out(1);
   FLAGGED(with_table<<<1, 64, buggy ? 32769 : 32768>>>(out));
 }
+
+// A launch that the runtime refused would otherwise race with the fill.
+BUG(refused_launch_on_each_device_touches_nothing, "launch-shape", cpu_device()) {
+  const Stream stream, other;
+  Arguments arguments(false);
+  hipLaunchParams on_each{
+      const_cast<void*>(kStore), 1, buggy ? 4096 : 1, arguments.list, 0, stream};
+  constexpr unsigned kNoWaits =
+      hipCooperativeLaunchMultiDeviceNoPreSync | hipCooperativeLaunchMultiDeviceNoPostSync;
+  ENSURE((FLAGGED(hipExtLaunchMultiKernelMultiDevice(&on_each, 1, kNoWaits)) != hipSuccess) ==
+         buggy);
+  if (!buggy) OK(hipStreamSynchronize(stream));
+  OK(hipMemsetAsync(arguments.buffer, 0, sizeof(int), other));
+  OK(hipDeviceSynchronize());
+}

@@ -10,7 +10,7 @@ namespace {
 // Each such copy waits for its stream, so a stream has at most one pending.
 struct PendingDownloads {
   SpinLock lock;
-  std::atomic<bool> is_empty{true};  // for the hooks to read without the lock
+
   std::map<uint64_t, PendingDownload> by_address;
   std::unordered_map<uint32_t, uint64_t> address_by_stream;
 };
@@ -31,20 +31,23 @@ void add_pending_download(Stream& stream, uint64_t address, const Origin& origin
     pending.by_address.erase(old);
   }
   pending.by_address[address] = {epoch, origin};
-  pending.is_empty.store(false, std::memory_order_relaxed);
 }
 
 std::optional<PendingDownload> take_pending_download(AddressRange range) {
   auto& pending = per_process<PendingDownloads>();
-  if (pending.is_empty) return std::nullopt;
-  const std::lock_guard hold(pending.lock);
+  // The munmap hook must neither wait for long nor free: a garbage collector may have stopped the
+  // thread that holds a lock.
+  constexpr int kTries = 1000;
+  std::unique_lock hold(pending.lock, std::defer_lock);
+  for (int tries = 0; !hold.try_lock(); ++tries) {
+    if (tries == kTries) return std::nullopt;
+  }
   std::optional<PendingDownload> unfinished;
   for (auto entry = pending.by_address.lower_bound(range.base);
-       entry != pending.by_address.end() && range.contains(entry->first);
-       entry = pending.by_address.erase(entry)) {
+       entry != pending.by_address.end() && range.contains(entry->first); ++entry) {
     if (!is_over(entry->second.epoch)) unfinished = entry->second;
+    entry->second.epoch.tick = 0;
   }
-  pending.is_empty.store(pending.by_address.empty(), std::memory_order_relaxed);
   return unfinished;
 }
 

@@ -99,7 +99,8 @@ TEST(Registry, ReusesRecordsOnceTheHistoryIsFull) {
   const BlockRef remembered(first);
   release(first);
   const auto cycle = [] {
-    for (size_t i = 0; i < 2 * RegistryThread::kFreedBlocksKept; ++i) release(allocate(0x7100'0000, 16));
+    for (size_t i = 0; i < 2 * RegistryThread::kFreedBlocksKept; ++i)
+      release(allocate(0x7100'0000, 16));
   };
   cycle();
   EXPECT_FALSE(registry().find(0x7000'0000));
@@ -107,6 +108,18 @@ TEST(Registry, ReusesRecordsOnceTheHistoryIsFull) {
   const uint64_t capacity = block_table.capacity();
   for (int i = 0; i < 20; ++i) cycle();
   EXPECT_EQ(block_table.capacity(), capacity);
+}
+
+TEST(Registry, ABlockLosesItsParentWhenThatRecordIsReused) {
+  const Block parent = allocate(0x7200'0000, 16);
+  const Block child = registry().add(
+      thread_state(), {},
+      {.kind = BlockKind::kDeviceAlias, .base = 0x7300'0000, .size = 16, .parent = parent.id()});
+  EXPECT_EQ(parent_of(child), parent);
+  release(parent);
+  for (size_t i = 0; i < 4 * RegistryThread::kFreedBlocksKept; ++i)
+    release(allocate(0x7400'0000, 16));
+  EXPECT_FALSE(parent_of(child));
 }
 
 }  // namespace

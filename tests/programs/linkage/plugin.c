@@ -1,0 +1,3 @@
+int hipFree(void* block);
+
+int use_hip(void) { return hipFree(0); }
