@@ -44,7 +44,8 @@ inline ArgumentValue as_bits(ArgumentValue flags) {
 // One intercepted HIP call. If its decoder does not forward it, finish() does.
 class Call : public Check {
  public:
-  Call(Origin origin, const CallSite& site, bool per_thread, Forwarding& forwarding)
+  [[gnu::always_inline]] Call(Origin origin, const CallSite& site, bool per_thread,
+                              Forwarding& forwarding)
       : Check(origin, site, thread_state(), loaded_runtime),
         forwarding_(forwarding),
         per_thread_(per_thread) {

@@ -12,6 +12,26 @@
 
 namespace hipcheck {
 
+namespace {
+
+[[gnu::always_inline]] inline void check_call(Api api, bool per_thread, const CallSite& site,
+                                              Forwarding& forwarding,
+                                              FunctionRef<void(Call&)> decode) {
+  if (log_has_faulted.load(std::memory_order_relaxed)) [[unlikely]] {
+    restore_log_file();
+  }
+  Call call({id_of(api), capture_stack(site)}, site, per_thread, forwarding);
+  decode(call);
+  call.finish();
+  CallCounter& returned = call.thread.calls_returned;
+  returned.store(returned.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+  if (options().deep) [[unlikely]] {
+    guarded_blocks().inspect_finished(call.origin);
+  }
+}
+
+}  // namespace
+
 hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding& forwarding,
                      FunctionRef<void(Call&)> decode) {
   const RunningAs own(Running::kHipcheck);
@@ -21,20 +41,12 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
       listen_for_gpu_faults();
       add_managed_variables(thread_state());
     }
-    std::optional<SignalMask> log_faults;  // a blocked SIGBUS from the log would kill the process
     if (thread_state().blocks_log_faults) [[unlikely]] {
-      log_faults.emplace(SIG_UNBLOCK, signal_set({SIGBUS}));
-    }
-    if (log_has_faulted.load(std::memory_order_relaxed)) [[unlikely]] {
-      restore_log_file();
-    }
-    Call call({id_of(api), capture_stack(site)}, site, per_thread, forwarding);
-    decode(call);
-    call.finish();
-    CallCounter& returned = call.thread.calls_returned;
-    returned.store(returned.load(std::memory_order_relaxed) + 1, std::memory_order_release);
-    if (options().deep) [[unlikely]] {
-      guarded_blocks().inspect_finished(call.origin);
+      // A truncated log raises SIGBUS, which ends the process if the thread has blocked it.
+      const SignalMask log_faults(SIG_UNBLOCK, signal_set({SIGBUS}));
+      check_call(api, per_thread, site, forwarding, decode);
+    } else {
+      check_call(api, per_thread, site, forwarding, decode);
     }
   } catch (const std::bad_alloc&) {
     if (forwarding.is_in_runtime) throw;

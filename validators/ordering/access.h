@@ -43,7 +43,7 @@ inline bool repeats(const AccessRecord& later, const AccessRecord& earlier) {
 struct Replaced {
   Epoch epoch;
   StackId stack = 0;
-  ApiId api = 0;
+  uint32_t api = 0;  // wider than an ApiId, since padding here would slow every copy
 
   Replaced() = default;
   explicit Replaced(const AccessRecord& access)

@@ -82,7 +82,8 @@ AccessRecord* AccessIndex::find(FunctionRef<bool(const AccessRecord&)> is_wanted
 }
 
 void AccessIndex::flush_recent() {
-  std::ranges::sort(recent_, SortedRun::precedes);
+  const auto precedes = [](const auto& a, const auto& b) { return SortedRun::precedes(a, b); };
+  if (!std::ranges::is_sorted(recent_, precedes)) std::ranges::sort(recent_, precedes);
   // Chunks of a buffer usually come in order of address, and then need no merging.
   if (runs_.empty() || runs_.back().size() >= kFullRun ||
       !SortedRun::precedes(runs_.back().accesses().back(), recent_.front())) {

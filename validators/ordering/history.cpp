@@ -47,7 +47,8 @@ void History::retract(const AccessRecord& access, const Replaced& replaced) {
   if (replaced.epoch.tick == 0) {
     kept->region = {.base = access.region.base};  // empty, and still in its place in a run
   } else {
-    *kept = {access.region, replaced.epoch, replaced.stack, replaced.api, access.use};
+    *kept = {access.region, replaced.epoch, replaced.stack, static_cast<ApiId>(replaced.api),
+             access.use};
   }
 }
 

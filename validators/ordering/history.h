@@ -30,7 +30,7 @@ class History {
     if (other.tick != 0 && other.stream != access.epoch.stream) return false;
     AccessRecord& kept = is_first ? first : second;
     replaced = Replaced(kept);
-    kept.epoch = access.epoch;
+    kept.epoch.tick = access.epoch.tick;
     kept.stack = access.stack;
     kept.api = access.api;
     return true;

@@ -152,7 +152,8 @@ bool check_pageable(Check& check, const Argument& argument) {
     previous_end = ends_range ? 0 : block->base + block->size;
     previous_use = use;
     if (ends_range) continue;
-    accesses.push_back({block, {argument.address, 1}, use, argument.parameter.label.c_str()});
+    accesses.emplace_back(block, Region{argument.address, 1}, use,
+                          argument.parameter.label.c_str());
   }
 }
 
