@@ -6,8 +6,11 @@
 
 namespace hipcheck {
 
+// Multiplying by this spreads a value over the high bits (Fibonacci hashing).
+inline constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
 constexpr uint64_t mix_hash(uint64_t hash, uint64_t value) {
-  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  hash = (hash ^ value) * kGoldenRatio;
   return hash ^ (hash >> 32);
 }
 

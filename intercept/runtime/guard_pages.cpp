@@ -1,6 +1,7 @@
 #include "intercept/runtime/guard_pages.h"
 
 #include "base/output.h"
+#include "intercept/abi/memory_objects.h"
 #include "intercept/runtime/last_error.h"
 #include "intercept/runtime/queries.h"
 #include "report/live/run.h"
@@ -11,22 +12,10 @@ namespace {
 using hip::Address;
 using hip::kSuccess;
 
-struct DeviceLocation {
-  int type = 1;
-  int device;
-};
-
 // hipMemAllocationProp, from HIP 5.3 on.
 struct Properties {
-  int type = 1;
-  int handle_types = 0;
-  DeviceLocation location;
+  hip::AllocationProps start;
   uint64_t rest[2] = {};
-};
-
-struct ReadWriteAccess {
-  DeviceLocation location;
-  int flags = 3;
 };
 
 void say_api_is_missing() {
@@ -41,7 +30,8 @@ void say_api_is_missing() {
 // Peer access may be enabled later, so every device that could have it gets it now.
 bool grant_access(const OwnCalls& call, const Backing& backing) {
   const auto grant = [&](int device) {
-    const ReadWriteAccess access{{.device = device}};
+    const hip::MemAccessDesc access{{hip::MemLocation::kDevice, device},
+                                    hip::MemAccessDesc::kReadWrite};
     return call("hipMemSetAccess", backing.base, backing.bytes, &access, uint64_t{1}) == kSuccess;
   };
   for (int peer = loaded_runtime.device_count(); peer-- > 0;) {
@@ -67,7 +57,8 @@ bool map(const OwnCalls& call, const Backing& backing, const Properties& propert
 
 std::optional<Backing> map_between_guard_pages(int device, uint64_t bytes) {
   const OwnCalls call;
-  const Properties properties{.location = {.device = device}};
+  const Properties properties{
+      {.type = hip::kAllocationTypePinned, .location = {hip::MemLocation::kDevice, device}}};
   uint64_t page = 0;
   if (loaded_runtime.attribute(device, DeviceAttribute::kVirtualMemory) != 1 ||
       call("hipMemGetAllocationGranularity", &page, &properties, 0) != kSuccess || page == 0) {

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/id_index.h"
+
 namespace hipcheck {
 
 // A per-thread hash table for cached results. Its owner clears it when it is full, and it then
@@ -16,7 +18,6 @@ class CacheTable {
 
   // The entry with this key, or the free slot where it belongs.
   Entry& slot_for(const Key& key) {
-    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
     for (size_t index = key.hash() * kGoldenRatio >> 40;; ++index) {
       Entry& entry = slots_[index & mask_];
       if (entry.key == key || entry.key == Key{}) [[likely]] {

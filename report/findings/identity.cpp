@@ -58,8 +58,7 @@ std::string source_identity(const ResolvedFinding& finding) {
 std::string fingerprint(const ResolvedFinding& finding) {
   constexpr size_t kNamedFrames = 4;
   std::string text = finding.rule + ' ' + finding.api;
-  const Stack& stack =
-      finding.stack.empty() && !finding.related.empty() ? finding.related[0].stack : finding.stack;
+  const Stack& stack = finding.leading_stack();
   for (const Frame* frame : std::span(stack).first(std::min(stack.size(), kNamedFrames))) {
     const std::string_view module = base_name(frame->module);
     if (module.starts_with("libc.so")) break;  // libc's names depend on installed debug info

@@ -38,6 +38,11 @@ struct ResolvedFinding {
   std::string suppressed_by;
   int32_t pid = 0;             // of the first process that had it
   std::vector<int32_t> ranks;  // ascending
+
+  // A finding that no call made, such as a GPU fault, goes by its first related stack.
+  const Stack& leading_stack() const {
+    return stack.empty() && !related.empty() ? related[0].stack : stack;
+  }
 };
 
 ResolvedFinding resolve(const EventRecord& event, const LogView& log, Symboliser& symboliser);

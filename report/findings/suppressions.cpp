@@ -140,8 +140,7 @@ const Suppression* find_suppression(const Suppressions& suppressions,
 }
 
 std::string suppression_for(const ResolvedFinding& finding) {
-  const Stack& stack =
-      finding.stack.empty() && !finding.related.empty() ? finding.related[0].stack : finding.stack;
+  const Stack& stack = finding.leading_stack();
   std::string pattern = "*";
   if (!stack.empty() && stack[0]->function == "main" && stack[0]->line > 0) {
     // A pattern of "main" would match almost every stack, so name the line instead.

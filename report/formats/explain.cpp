@@ -24,10 +24,7 @@ bool is_page(uint64_t address) { return address % kPageSize == 0; }
 // 0 if the block contains the address. The driver reports only the page of a fault, so a
 // page-aligned address stands for its whole page.
 uint64_t distance_from(const BlockRecord& block, uint64_t address) {
-  const uint64_t bytes = is_page(address) ? kPageSize : 1;
-  if (block.contains(address) || block.base - address < bytes) return 0;
-  return block.base < address ? address - block.base - block.size + 1
-                              : block.base - address - bytes + 1;
+  return block.distance_from(address, is_page(address) ? kPageSize : 1);
 }
 
 // The blocks at the address, latest first; or else the nearest block on each side.

@@ -80,6 +80,11 @@ struct alignas(64) BlockRecord {
   uint16_t allocating_thread;     // the low bits of its id
 
   bool contains(uint64_t address) const { return address - base < size; }
+  // 0 if it shares a byte with the `bytes` at `address`, 1 if it is next to them, and so on.
+  uint64_t distance_from(uint64_t address, uint64_t bytes) const {
+    if (contains(address) || base - address < bytes) return 0;
+    return base < address ? address - base - size + 1 : base - address - bytes + 1;
+  }
   bool is_live() const { return state.load(std::memory_order_acquire) == BlockState::kLive; }
   bool has(uint16_t flag) const { return (flags.load(std::memory_order_relaxed) & flag) != 0; }
 };

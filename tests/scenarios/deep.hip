@@ -134,6 +134,14 @@ BUG(half_never_written, "uninitialized-read", DEEP, says("512 bytes"), says("byt
   FLAGGED(hipMemcpy(host, data, 1024, hipMemcpyDeviceToHost));
 }
 
+BUG(gap_among_many_separate_writes, "uninitialized-read", DEEP) {
+  constexpr int kWrites = 1100, kStride = 64;
+  const Unwritten<char> data(kWrites * kStride);
+  const HostBuffer<> host(kStride);
+  for (int i = 0; i < kWrites; ++i) OK(hipMemset(data + i * kStride, 1, kStride / 2));
+  FLAGGED(hipMemcpy(host, data, buggy ? kStride : kStride / 2, hipMemcpyDeviceToHost));
+}
+
 BUG(last_element_never_written, "uninitialized-read", DEEP) {
   const Unwritten<int> data(256);
   const PinnedBuffer<int> host(256);

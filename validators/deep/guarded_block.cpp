@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/live/run.h"
 #include "report/options/options.h"
 #include "validators/ordering/history.h"
 
@@ -74,10 +75,20 @@ void GuardedBlock::add_write(const Region& region, bool is_defined) {
   if (!is_defined) return;
   uint64_t begin = region.base;
   uint64_t end = region.end();
-  // When the map is full, merge with all other ranges: the gaps then count as defined.
-  const uint64_t reach = defined_.size() < kDefinedRunsKept ? 0 : size;
-  for (auto run = defined_.upper_bound(end + reach); run != defined_.begin();) {
-    if ((--run)->second + reach < begin) break;
+  if (defined_.size() >= kDefinedRunsKept && !overlaps_defined({begin - 1, end - begin + 2})) {
+    // The map is full, so the gap to one neighbour counts as defined too.
+    const auto after = defined_.upper_bound(begin);
+    if (after == defined_.begin()) {
+      end = after->first;
+    } else {
+      begin = std::prev(after)->second;
+    }
+    add_remark(
+        "reads of unwritten bytes were not sought between more than 1,024 separate writes to one "
+        "block");
+  }
+  for (auto run = defined_.upper_bound(end); run != defined_.begin();) {
+    if ((--run)->second < begin) break;
     begin = std::min(begin, run->first);
     end = std::max(end, run->second);
     run = defined_.erase(run);

@@ -30,11 +30,6 @@ bool may_come_later(const Endpoint& end) {
   return (reservation && reservation->is_live()) || is_between_launches(end.address);
 }
 
-bool is_end_of_live_block(uint64_t address) {
-  const Block before = registry().find(address - 1);
-  return before && before->is_live() && !before->contains(address);
-}
-
 }  // namespace
 
 NodeWork work_of_transfer(Check& check, Transfer transfer) {
@@ -60,7 +55,7 @@ NodeWork work_of_kernel(const Check& check, Launch launch, int device) {
   NodeWork work{check.origin};
   for (const PassedAddress passed : launch.addresses) {
     const PointerParameter& parameter = launch.parameter_of(passed);
-    if (parameter.is_pointer && !is_end_of_live_block(passed.address)) {
+    if (parameter.is_pointer && !registry().live_block_ending_at(passed.address)) {
       remember(work, parameter.label.c_str(), passed.address);
     }
   }

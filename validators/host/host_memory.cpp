@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "base/id_index.h"
 #include "base/process/threads.h"
 #include "base/undisturbed.h"
 #include "base/words.h"
@@ -37,7 +38,7 @@ RecentBuffer& recent_for(uintptr_t address) {
   if (!cache) [[unlikely]] {
     cache = new HostBufferCache{};
   }
-  return (*cache)[(address * 0x9e3779b97f4a7c15) >> (64 - kRecentBits)];
+  return (*cache)[(address * kGoldenRatio) >> (64 - kRecentBits)];
 }
 
 // The pages from `address` on that are known to have `flag`, as far as `bytes` need.

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/address_range.h"
 #include "base/function_ref.h"
 #include "base/segmented_array.h"
 #include "base/spin_lock.h"
@@ -44,7 +45,7 @@ class AddressIndex {
  private:
   using Slot = std::atomic<uint32_t>;  // a BlockId, or kIsNode plus the number of a node
   static constexpr auto kAcquire = std::memory_order_acquire;
-  static constexpr uint64_t kAddressLimit = uint64_t{1} << 47;
+
   static constexpr int kGigabyteBits = 30;
   static constexpr int kStripeBits = 24;
   static constexpr int kSlotBits = 20;

@@ -87,6 +87,11 @@ class Registry {
   Block find_live_in(uint64_t base, uint64_t size) const {
     return Block(index(Space::kMemory).any_live(base, size));
   }
+  // The live block whose one-past-the-end pointer is `address`.
+  Block live_block_ending_at(uint64_t address, Space space = Space::kMemory) const {
+    const Block block = find(address - 1, space);
+    return block && block->is_live() && !block->contains(address) ? block : Block();
+  }
   // The live memory that ends at or shortly before `address`.
   Block find_just_before(uint64_t address) const;
 

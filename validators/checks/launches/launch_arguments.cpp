@@ -21,12 +21,6 @@ struct Argument {
   int device;
 };
 
-// The live block whose one-past-the-end pointer is `address`, or nothing.
-Block block_ending_at(uint64_t address, Space space = Space::kMemory) {
-  const Block block = registry().find(address - 1, space);
-  return block && block->is_live() && !block->contains(address) ? block : Block();
-}
-
 // The block's allocation stack is part of the key, so each bad block of a launch is reported.
 void report_argument(Check& check, Rule rule, Severity severity, const Argument& argument,
                      Block block, Describe describe) {
@@ -37,7 +31,7 @@ void report_argument(Check& check, Rule rule, Severity severity, const Argument&
 // A pointer to the start of a freed block may be the legal end pointer of a live block before it.
 // If the kernel also gets that live block, nothing is reported; otherwise only a note.
 void report_freed(Check& check, const Argument& argument, Block block, Space space) {
-  const Block before = block_ending_at(argument.address, space);
+  const Block before = registry().live_block_ending_at(argument.address, space);
   if (before && std::ranges::any_of(argument.launch.addresses, [&](PassedAddress other) {
         return before->contains(other.address);
       })) {
@@ -58,7 +52,7 @@ void check_peer(Check& check, const Argument& argument, Block block) {
   // Other kinds are host memory, or have their own access rights.
   const bool needs_peer = block->kind == BlockKind::kDevice || block->kind == BlockKind::kSymbol;
   if (!needs_peer || per_process<PeerAccess>().is_enabled(argument.device, block->device)) return;
-  if (const Block before = block_ending_at(argument.address);
+  if (const Block before = registry().live_block_ending_at(argument.address);
       before && before->device == argument.device) {
     return;
   }
@@ -108,7 +102,7 @@ bool check_pageable(Check& check, const Argument& argument) {
   if (block && is_still_freed(check, block, argument.address)) {
     return report_freed(check, argument, block, Space::kMemory);
   }
-  if (argument.address < kPageSize || block_ending_at(argument.address)) return;
+  if (argument.address < kPageSize || registry().live_block_ending_at(argument.address)) return;
   uint64_t& harmless = launch_log_of(check.thread).harmless_slot(argument.address);
   if (harmless != argument.address && !check_pageable(check, argument)) harmless = argument.address;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 
+#include "base/id_index.h"
 #include "base/process/frames.h"
 #include "base/undisturbed.h"
 #include "report/live/run.h"
@@ -102,7 +103,7 @@ std::optional<AddressRange> overrun_stack_variable(uintptr_t address, uint64_t b
                                                    const CallSite& site) {
   const uint64_t offset = address - site.stack_pointer;
   if (bytes <= 1 || offset >= KnownSlot::kOffsetLimit) return std::nullopt;
-  const uint64_t hash = site.return_address * 0x9e3779b97f4a7c15;
+  const uint64_t hash = site.return_address * kGoldenRatio;
   const uint16_t tag = (hash >> 32) & 0x7fff;
   for (std::atomic<KnownSlot>& place : known_slots[hash >> (64 - kSetBits)]) {
     const KnownSlot known = place.load(std::memory_order_relaxed);
