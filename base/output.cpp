@@ -8,6 +8,7 @@
 
 #include <climits>
 #include <mutex>
+#include <tuple>
 
 #include "base/files.h"
 #include "base/per_process.h"
@@ -17,19 +18,30 @@
 namespace hipcheck {
 namespace {
 
+// Describes the named file, or else `fd`.
+bool identify(int fd, const char* name, struct statx& file) {
+  return statx(fd, name, AT_EMPTY_PATH, STATX_TYPE | STATX_INO | STATX_BTIME, &file) == 0;
+}
+
 // Identifies the original stderr. A dup() of it would keep a pipe open after the program closed it,
 // and the reader would never see EOF.
 struct GivenStderr {
   bool exists;
-  dev_t device;
-  ino_t inode;
+  struct statx identity;
   std::array<char, PATH_MAX> path;
 
-  bool is(const struct stat& file) const { return file.st_dev == device && file.st_ino == inode; }
+  // A deleted file's inode number is soon reused, so the time of birth is compared too.
+  bool is(int fd, const char* name) const {
+    struct statx file{};
+    const auto key = [](const struct statx& of) {
+      return std::tuple(of.stx_dev_major, of.stx_dev_minor, of.stx_ino, of.stx_btime.tv_sec,
+                        of.stx_btime.tv_nsec);
+    };
+    return identify(fd, name, file) && key(file) == key(identity);
+  }
 
   bool is_writable_as(int fd) const {
-    struct stat file{};
-    return fstat(fd, &file) == 0 && is(file) && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
+    return is(fd, "") && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
   }
 };
 
@@ -56,11 +68,8 @@ struct Diagnostics : spdlog::logger {
 
 void remember_stderr() {
   const Undisturbed undisturbed;
-  struct stat file{};
-  given.exists = fstat(STDERR_FILENO, &file) == 0;
-  given.device = file.st_dev;
-  given.inode = file.st_ino;
-  const bool has_name = S_ISREG(file.st_mode) || S_ISCHR(file.st_mode);
+  given.exists = identify(STDERR_FILENO, "", given.identity);
+  const bool has_name = S_ISREG(given.identity.stx_mode) || S_ISCHR(given.identity.stx_mode);
   if (!has_name || readlink("/proc/self/fd/2", given.path.data(), PATH_MAX - 1) < 0) {
     given.path[0] = '\0';
   }
@@ -76,7 +85,7 @@ bool print_lines(std::string_view lines) noexcept {
   for (int fd = 0; fd < kDescriptorsSearched; ++fd) {
     if (given.is_writable_as(fd)) return write_all(fd, lines);
   }
-  if (struct stat file{}; stat(given.path.data(), &file) != 0 || !given.is(file)) return false;
+  if (!given.is(AT_FDCWD, given.path.data())) return false;
   const Descriptor reopened(given.path.data(), O_WRONLY | O_APPEND | O_NOCTTY);
   return write_all(reopened.fd(), lines);
 }

@@ -5,6 +5,7 @@
 #include "intercept/runtime/last_error.h"
 #include "validators/checks/handles/handles.h"
 #include "validators/graphs/capture.h"
+#include "validators/ordering/unseen_order.h"
 #include "validators/submit/releases.h"
 #include "validators/submit/waits.h"
 
@@ -76,14 +77,16 @@ struct Callback {
   void (*function)(Args..., void*);
   void* data;
   VectorClock follows;
+  Epoch epoch;
 
   static void run(Args... args, void* self) {
-    std::unique_ptr<Callback> callback(static_cast<Callback*>(self));
+    const std::unique_ptr<Callback> callback(static_cast<Callback*>(self));
     ordering().mark_waited(callback->follows, Wait::kPromised);
-    const auto [function, data] = std::pair(callback->function, callback->data);
-    callback.reset();
-    const RunningAs program(Running::kProgram);
-    function(args..., data);
+    {
+      const RunningAs program(Running::kProgram);
+      callback->function(args..., callback->data);
+    }
+    remove_pending_callback(callback->epoch);
   }
 };
 
@@ -95,8 +98,12 @@ void enqueue_callback(Call& call, Handle handle, Callback<Args...> wanted, Rest.
     return;
   }
   wanted.follows = ordering().record(*stream);
-  auto* callback = new Callback<Args...>(std::move(wanted));
-  if (!call.forward_with(handle, &Callback<Args...>::run, callback, rest...)) delete callback;
+  wanted.epoch = wanted.follows.latest_of(stream->number);
+  add_pending_callback(wanted.epoch);
+  auto* callback = new Callback<Args...>(wanted);
+  if (call.forward_with(handle, &Callback<Args...>::run, callback, rest...)) return;
+  remove_pending_callback(wanted.epoch);
+  delete callback;
 }
 
 void add_callback(Call& call, Handle stream, void (*function)(Handle, hip::Status, void*),

@@ -19,12 +19,13 @@ HostWork host_work(hip::HostFunction function, void* data) {
 
 [[gnu::noinline]] void run(size_t index, void* data) {
   const hip::HostFunction function = functions[index];
+  const RunningAs own(Running::kHipcheck);
+  const std::optional<Epoch> callback = host_node_begins(host_work(function, data));
   {
-    const RunningAs own(Running::kHipcheck);
-    host_node_begins(host_work(function, data));
+    const RunningAs program(Running::kProgram);
+    function(data);
   }
-  const RunningAs program(Running::kProgram);
-  function(data);
+  if (callback) remove_pending_callback(*callback);
 }
 
 template <size_t... index>

@@ -7,6 +7,7 @@
 #include "base/undisturbed.h"
 #include "intercept/process/next_functions.h"
 #include "report/log/mirror.h"
+#include "validators/context/thread_state.h"
 
 namespace hipcheck {
 namespace {
@@ -56,6 +57,16 @@ struct sigaction change_action(FunctionRef<void()> change) {
   return before;
 }
 
+// A fault that a thread has blocked ends the process, so its HIP calls must then unblock SIGBUS.
+int set_mask(decltype(&::sigprocmask) set, int how, const sigset_t* signals, sigset_t* before) {
+  const bool names_it = signals && sigismember(signals, SIGBUS) == 1;
+  const int result = set(how, signals, before);
+  if (result == 0 && this_thread_state && signals && (names_it || how == SIG_SETMASK)) {
+    this_thread_state->blocks_log_faults = names_it && how != SIG_UNBLOCK && log_is_mirrored();
+  }
+  return result;
+}
+
 sighandler_t set_handler(decltype(&::signal) set, int signal, sighandler_t handler) {
   if (!is_claimed(signal) || handler == SIG_ERR) return set(signal, handler);
   return change_action([&] { set(signal, handler); }).sa_handler;
@@ -79,6 +90,14 @@ HIPCHECK_HOOK int sigaction(int signal, const struct sigaction* action,
   const struct sigaction last = change_action([&] { next().sigaction(signal, action, nullptr); });
   if (before) *before = last;
   return 0;
+}
+
+HIPCHECK_HOOK int sigprocmask(int how, const sigset_t* signals, sigset_t* before) noexcept {
+  return set_mask(next().sigprocmask, how, signals, before);
+}
+
+HIPCHECK_HOOK int pthread_sigmask(int how, const sigset_t* signals, sigset_t* before) noexcept {
+  return set_mask(next().pthread_sigmask, how, signals, before);
 }
 
 HIPCHECK_HOOK sighandler_t signal(int signal, sighandler_t handler) noexcept {

@@ -18,7 +18,7 @@
 #define HIPCHECK_HOOKED_FUNCTIONS(X) \
   X(malloc) X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) \
   X(pvalloc) X(malloc_usable_size) X(mmap) X(munmap) X(mprotect) X(mremap) X(sbrk) X(brk) \
-  X(pthread_create) X(sigaction) X(signal) X(__sysv_signal)
+  X(pthread_create) X(sigaction) X(signal) X(__sysv_signal) X(sigprocmask) X(pthread_sigmask)
 // clang-format on
 
 namespace hipcheck {

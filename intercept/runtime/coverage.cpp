@@ -38,6 +38,7 @@ bool is_left_alone(std::string_view name) {
 void record_unchecked_runtime(const Module& runtime) noexcept {
   if (second_runtime_remark) return;
   as_hipcheck([&] {
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): as_hipcheck catches it
     const auto* remark = new std::string(std::string("calls to a second HIP runtime, ") +
                                          runtime.path() + ", were not checked");
     if (!second_runtime_remark.exchange(remark) && run_has_begun()) add_remark(*remark);

@@ -25,8 +25,11 @@ constexpr int kKilledBySignal = 128;
 void pass_on(const signalfd_siginfo& signal, pid_t child, const SignalWitness& witness) {
   const auto number = static_cast<int>(signal.ssi_signo);
   const bool is_about_child = number == SIGCHLD && signal.ssi_code > 0;
-  if (is_about_child || static_cast<pid_t>(signal.ssi_pid) == child) return;
-  if (!witness.also_got(signal) || getpgid(child) != getpgrp()) {
+  if (is_about_child) return;
+  // Asked in any case: a copy left pending in the witness would swallow the next such signal.
+  const bool reached_the_group = witness.also_got(signal);
+  if (static_cast<pid_t>(signal.ssi_pid) == child) return;
+  if (!reached_the_group || getpgid(child) != getpgrp()) {
     kill(child, number);
   } else if (number < SIGRTMIN) {
     // timeout(1) signals its child and then the group. Drop our second copy, since a program run

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "base/files.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -54,9 +56,8 @@ Suppressions handed_down_suppressions(std::string_view value) {
       return read_suppressions(std::string(value.substr(kFilePrefix.size())));
     }
     std::string lines(value.substr(std::min(value.size(), kLinesPrefix.size())));
-    for (auto pair = std::rbegin(kEscapes); pair != std::rend(kEscapes); ++pair) {
-      lines = replaced(lines, pair->second, pair->first);
-    }
+    for (const auto& [plain, escaped] : kEscapes | std::views::reverse)
+      lines = replaced(lines, escaped, plain);
     return parse_suppressions(lines, "suppressions");
   } catch (const InputError& error) {
     print_diagnostic(fmt::format("{}. Nothing is suppressed.", error.what()));

@@ -25,7 +25,7 @@ struct LogParts {
 extern constinit LogParts log_parts;
 
 // Word by word and in order, so that a record's last field is the last to reach the file.
-[[gnu::no_sanitize("thread")]] inline void copy_words(void* to, const void* from, size_t bytes) {
+[[gnu::no_sanitize_thread]] inline void copy_words(void* to, const void* from, size_t bytes) {
   using Word [[gnu::may_alias]] = volatile uint64_t;
 #pragma GCC unroll 8
   for (size_t i = 0; i < bytes / sizeof(Word); ++i) {

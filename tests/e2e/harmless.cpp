@@ -44,6 +44,14 @@ TEST_P(Harmless, NoFindingIsLostWithStderr) {
   EXPECT_TRUE(contains(launched.out, kOverrun)) << launched.transcript();
 }
 
+TEST_P(Harmless, AFileThatInheritsTheInodeOfStderrIsLeftAlone) {
+  const TempDir folder;
+  const Outcome outcome =
+      in_shell(runtime(), R"(cd "$TMPDIR"; (LD_PRELOAD=$CHECKED exec "$@" 2>err); wc -c <data)",
+               "data_file_in_place_of_a_deleted_stderr", folder);
+  EXPECT_EQ(outcome.out, "0\n") << outcome.transcript();
+}
+
 TEST_P(Harmless, TheLeakSearchInterruptsNoThread) {
   for (int round = 0; round < 5; ++round) {
     const CheckedRun run = runtime().check({"harmless", "thread_that_must_not_be_interrupted"});
@@ -54,6 +62,7 @@ TEST_P(Harmless, TheLeakSearchInterruptsNoThread) {
 
 TEST_P(Harmless, ADamagedLogIsWrittenAfresh) {
   for (const char* mode : {"truncates_the_log", "truncates_the_log_with_signals_blocked",
+                           "truncates_the_log_with_signals_blocked_later",
                            "truncates_the_log_with_a_handler_of_its_own", "overwrites_the_log"}) {
     const TempDir folder;
     const std::string log = folder.file("log");
@@ -101,18 +110,21 @@ TEST_P(Harmless, UnmappedPagesCostNothing) {
 }
 
 TEST_P(Harmless, ASignalArrivesOnceHoweverItIsAddressed) {
-  for (const char* send : {"kill -TERM $job", "kill -TERM -- -$job",
-                           "kill -TERM $job $(cat /proc/$job/task/$job/children)"}) {
+  const auto expect_once = [](const std::string& send, const std::string& argument = "") {
     const TempDir folder;
-    const std::string script = R"(mkfifo out; setsid "$0" "$1" >out & job=$!
+    const std::string script = R"(mkfifo out; setsid "$0" "$1" "$2" >out & job=$!
         { read; sleep 0.05; )" +
-                               std::string(send) + "; cat; } <out";
-    const Outcome outcome =
-        run({{"bash", "-c", script, build_path("hipcheck"), runtime().program("counts_signals")},
-             {},
-             folder.path()});
+                               send + "; cat; } <out";
+    const Outcome outcome = run({{"bash", "-c", script, build_path("hipcheck"),
+                                  runtime().program("counts_signals"), argument},
+                                 {},
+                                 folder.path()});
     EXPECT_EQ(outcome.out, "1\n") << outcome.transcript();
-  }
+  };
+  expect_once("kill -TERM $job");
+  expect_once("kill -TERM -- -$job");
+  expect_once("kill -TERM -- -$job", "after its own");
+  expect_once("kill -TERM $job $(cat /proc/$job/task/$job/children)");
 }
 
 }  // namespace

@@ -24,6 +24,21 @@ void make_wait(hipStream_t waiter, hipStream_t awaited) {
   OK(hipStreamWaitEvent(waiter, event, 0));
 }
 
+// Holds a stream back in a host callback.
+class Gate {
+ public:
+  explicit Gate(hipStream_t stream) {
+    const auto hold = [](hipStream_t, hipError_t, void* is_open) {
+      while (!*static_cast<std::atomic<bool>*>(is_open)) std::this_thread::yield();
+    };
+    OK(hipStreamAddCallback(stream, hold, &is_open_, 0));
+  }
+  void open() { is_open_ = true; }
+
+ private:
+  std::atomic<bool> is_open_ = false;
+};
+
 template <class T>
 void poll(const volatile T* flag, T awaited) {
   while (*flag != awaited) std::this_thread::yield();
@@ -195,6 +210,36 @@ BUG(status_record_polled, "unordered-access", severity("warning"), says("flag"))
   OK(hipMemcpyAsync(status, pair.buffer, bytes, hipMemcpyDeviceToHost, pair.first));
   poll(status + bytes - 1, char{1});
   FLAGGED(hipMemcpyAsync(copy, pair.buffer, kSize, hipMemcpyDeviceToDevice, pair.second));
+  OK(hipDeviceSynchronize());
+}
+
+// The flag changes when the first copy lands, which says nothing of the second.
+BUG(scalar_read_back_twice, "unordered-access", severity("warning")) {
+  const Pair pair;
+  const PinnedBuffer<> result(4);
+  const DeviceBuffer<> scalar(4);
+  const Event first_read;
+  const auto read_back = [&] {
+    OK(hipMemcpyAsync(result, scalar, 4, hipMemcpyDeviceToHost, pair.first));
+  };
+  Gate gate(pair.first);
+  OK(hipMemsetAsync(scalar, 1, 4, pair.first));
+  read_back();
+  OK(hipEventRecord(first_read, pair.first));
+  OK(pair.write(pair.first));
+  read_back();
+  gate.open();
+  OK(buggy ? hipEventSynchronize(first_read) : hipStreamSynchronize(pair.first));
+  FLAGGED(pair.write(pair.second));
+}
+
+BUG(held_back_by_a_callback, "unordered-access", severity("warning"), says("callback")) {
+  const Pair pair;
+  OK(pair.write(pair.first));
+  Gate gate(pair.second);
+  if (!buggy) OK(hipStreamSynchronize(pair.first));
+  FLAGGED(pair.write(pair.second));
+  gate.open();
   OK(hipDeviceSynchronize());
 }
 

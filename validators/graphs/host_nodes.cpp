@@ -42,7 +42,9 @@ void change_expected(const HostWork& work, Change change) {
 
 }  // namespace
 
-void expect_host_node(const HostWork& work, const Stream& stream, const VectorClock& follows) {
+void expect_host_node(const HostWork& work, Stream& stream) {
+  const VectorClock follows = ordering().record(stream);
+  add_pending_callback(follows.latest_of(stream.number));
   auto& nodes = per_process<HostNodes>();
   const std::lock_guard hold(nodes.lock);
   if (nodes.expected.size() == kMaxFunctions) {
@@ -61,11 +63,15 @@ void expect_host_node(const HostWork& work, const Stream& stream, const VectorCl
 }
 
 void cancel_host_node(const HostWork& work) {
-  change_expected(work, [](Expected& expected) { expected.launches.pop_back(); });
+  change_expected(work, [](Expected& expected) {
+    remove_pending_callback(expected.launches.back().latest_of(expected.stream));
+    expected.launches.pop_back();
+  });
 }
 
-void host_node_begins(const HostWork& work) {
-  change_expected(work, [](Expected& expected) {
+std::optional<Epoch> host_node_begins(const HostWork& work) {
+  std::optional<Epoch> callback;
+  change_expected(work, [&](Expected& expected) {
     auto& launches = expected.launches;
     if (!expected.on_one_stream) {
       take_all_as_begun(expected);
@@ -75,8 +81,10 @@ void host_node_begins(const HostWork& work) {
     // function.
     while (launches.size() > 1 && is_finished(launches.front())) launches.pop_front();
     ordering().mark_waited(launches.front(), Wait::kPromised);
+    callback = launches.front().latest_of(expected.stream);
     launches.pop_front();
   });
+  return callback;
 }
 
 }  // namespace hipcheck

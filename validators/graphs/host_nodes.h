@@ -5,11 +5,12 @@
 
 namespace hipcheck {
 
-// Call at a launch. `follows` is the vector clock of the work that happens before the function.
-void expect_host_node(const HostWork& work, const Stream& stream, const VectorClock& follows);
+// Call at a launch, where the host node's place on the stream is reached.
+void expect_host_node(const HostWork& work, Stream& stream);
 // Undoes expect_host_node after a failed launch.
 void cancel_host_node(const HostWork& work);
 
-void host_node_begins(const HostWork& work);
+// Returns the launch's pending callback, if it is known which launch this is.
+std::optional<Epoch> host_node_begins(const HostWork& work);
 
 }  // namespace hipcheck

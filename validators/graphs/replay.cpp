@@ -70,9 +70,7 @@ void enqueue_signal(Check& check, Stream& stream, const NodeWork& work) {
   for (const uint64_t handle : work.recorded_events) {
     if (Event* event = find_event(check, handle, "event")) record_event(*event, stream);
   }
-  if (const auto* host = work.as<HostWork>()) {
-    expect_host_node(*host, stream, ordering().record(stream));
-  }
+  if (const auto* host = work.as<HostWork>()) expect_host_node(*host, stream);
 }
 
 template <class Visit>

@@ -27,7 +27,7 @@ bool AccessIndex::take_overflow() {
   return has_overflowed.load(std::memory_order_relaxed) && has_overflowed.exchange(false);
 }
 
-Replaced AccessIndex::add(const RaceSearch& search) {
+Replaced AccessIndex::add(RaceSearch& search) {
   const AccessRecord& access = search.access;
   AccessRecord* superseded = nullptr;
   if (recent_bounds_.begin < search.end && access.region.base < recent_bounds_.end) {

@@ -21,7 +21,7 @@ class AccessIndex {
   static bool take_overflow();
 
   // Finds the races of the search's access, and then adds it.
-  Replaced add(const RaceSearch& search);
+  Replaced add(RaceSearch& search);
   // For an access whose races are known.
   void add(const AccessRecord& access);
 

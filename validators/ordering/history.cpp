@@ -10,7 +10,7 @@ namespace hipcheck {
 History::History() = default;
 History::~History() = default;
 
-Replaced History::add(const RaceSearch& search) {
+Replaced History::add(RaceSearch& search) {
   if (index_) return index_->add(search);
   AccessRecord *vacant = nullptr, *superseded = nullptr;
   for (AccessRecord& earlier : few_) {

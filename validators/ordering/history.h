@@ -18,7 +18,7 @@ class History {
   ~History();
 
   // Finds the races of the search's access, and then records it.
-  Replaced add(const RaceSearch& search);
+  Replaced add(RaceSearch& search);
   // A shortcut for loops. If `access` repeats one that is kept, and nothing from another stream is
   // kept, there can be no race: it records the access and returns true. Otherwise it does nothing.
   bool renew(const AccessRecord& access, Replaced& replaced) {

@@ -16,19 +16,29 @@ struct FlagWrite {
   AddressRange flag;
   Epoch epoch;
   VectorClock follows;
-  std::optional<Contents> before;   // at the time of the call; empty if it could not be read
+  // At the time of the call. Empty if it could not be read, or a change would prove nothing.
+  std::optional<Contents> before;
   std::optional<Contents> written;  // empty for a copy, whose source is on the device
+  // FlagTable::scans when `before` was read, and when this write was first seen to be over.
+  uint64_t read_at = 0;
+  uint64_t over_at = UINT64_MAX;
 
   bool comes_after(Epoch work) const {
     return epoch.stream == work.stream ? epoch.tick >= work.tick : follows.follows(work);
   }
-  bool could_have_left(const Contents& found) const { return !written || written == found; }
+  // Whether this write could make it look as if `other` had arrived.
+  bool could_pass_for(const FlagWrite& other) const {
+    if (!flag.contains(other.flag.base) && !other.flag.contains(flag.base)) return false;
+    const bool is_same_flag = flag.base == other.flag.base && flag.size == other.flag.size;
+    return !is_same_flag || !written || !other.written || written == other.written;
+  }
 };
 
 // The latest writes of one stream.
 struct FlagWrites {
   static constexpr size_t kKept = 16;
   SpinLock lock;
+  std::atomic<bool> are_all_over{false};  // as of the last scan
   uint64_t count = 0;
   uint64_t forgotten_copy_tick = 0;
   std::array<FlagWrite, kKept> ring;
@@ -38,6 +48,7 @@ struct FlagWrites {
 struct FlagTable {
   SegmentedArray<FlagWrites*> by_stream;  // each entry is under its stream's lock
   std::atomic<FlagWrites*> list{nullptr};
+  std::atomic<uint64_t> scans{0};
 };
 
 FlagWrites& writes_of(const Stream& stream) {
@@ -51,13 +62,23 @@ FlagWrites& writes_of(const Stream& stream) {
   return *writes;
 }
 
-// Each stream's writes are locked while they are visited.
-void for_each_unfinished_write(FunctionRef<void(const FlagWrites&, const FlagWrite&)> visit) {
-  for (FlagWrites* writes = per_process<FlagTable>().list; writes; writes = writes->next) {
+// Visits the writes that are not over, each under its stream's lock, and dates the others.
+void scan_writes(FunctionRef<void(const FlagWrite&)> visit) {
+  auto& table = per_process<FlagTable>();
+  for (FlagWrites* writes = table.list; writes; writes = writes->next) {
+    if (writes->are_all_over) continue;
     const std::lock_guard hold(writes->lock);
-    for (const FlagWrite& write : writes->ring) {
-      if (write.epoch.tick != 0 && !is_over(write.epoch)) visit(*writes, write);
+    bool are_all_over = true;
+    for (FlagWrite& write : writes->ring) {
+      if (write.epoch.tick == 0 || write.over_at != UINT64_MAX) continue;
+      if (is_over(write.epoch)) {
+        write.over_at = ++table.scans;
+      } else {
+        are_all_over = false;
+        visit(write);
+      }
     }
+    writes->are_all_over = are_all_over;
   }
 }
 
@@ -68,7 +89,7 @@ std::optional<Contents> read_by_system_call(AddressRange flag) {
 }
 
 // The device may be writing these bytes, so sanitizers must not see the read.
-[[gnu::no_sanitize("thread", "address")]] Contents read_pinned(AddressRange flag) {
+[[gnu::no_sanitize_thread]] Contents read_pinned(AddressRange flag) {
   Contents contents{};
   const auto* bytes = reinterpret_cast<const volatile uint8_t*>(flag.base);
   for (uint64_t i = 0; i < flag.size; ++i) contents[i] = bytes[i];
@@ -87,52 +108,62 @@ std::optional<Contents> read_before_write(AddressRange flag, bool is_copy) {
   return is_copy ? std::nullopt : read_by_system_call(flag);
 }
 
-// The flag must have changed, and no write that does not follow this one may explain the change.
+// A write on another stream that may have landed after `before` was read.
+bool has_rival_elsewhere(const FlagWrite& write) {
+  const auto is_rival = [&](const FlagWrite& other) {
+    return other.epoch.stream != write.epoch.stream && other.over_at > write.read_at &&
+           other.could_pass_for(write) && !other.comes_after(write.epoch);
+  };
+  for (FlagWrites* writes = per_process<FlagTable>().list; writes; writes = writes->next) {
+    const std::lock_guard hold(writes->lock);
+    if (std::ranges::any_of(writes->ring, is_rival)) return true;
+  }
+  return false;
+}
+
 bool has_arrived(const FlagWrite& write) {
   const std::optional<Contents> found = read_by_system_call(write.flag);
-  if (!found || found == write.before || !write.could_have_left(*found)) return false;
-  bool has_rival = false;
-  for_each_unfinished_write([&](const FlagWrites&, const FlagWrite& other) {
-    const bool overlaps =
-        other.flag.contains(write.flag.base) || write.flag.contains(other.flag.base);
-    const bool is_same_flag =
-        other.flag.base == write.flag.base && other.flag.size == write.flag.size;
-    has_rival |= overlaps && !other.comes_after(write.epoch) &&
-                 (!is_same_flag || other.could_have_left(*found));
-  });
-  return !has_rival;
+  return found && found != write.before && (!write.written || found == write.written) &&
+         !has_rival_elsewhere(write);
 }
 
 }  // namespace
 
 void expect_flag(Stream& stream, AddressRange flag, std::optional<uint64_t> value) {
-  FlagWrite write{.flag = flag, .before = read_before_write(flag, !value)};
+  FlagWrite write{.flag = flag, .read_at = per_process<FlagTable>().scans};
   if (value) std::memcpy(write.written.emplace().data(), &*value, flag.size);
-  const std::lock_guard hold(stream.lock);
+  std::unique_lock hold_stream(stream.lock);
   write.epoch = stream.epoch();
   write.follows = stream.follows;
   FlagWrites& writes = writes_of(stream);
-  const std::lock_guard hold_writes(writes.lock);
+  hold_stream.unlock();
+
+  const std::lock_guard hold(writes.lock);
+  const auto is_rival = [&](const FlagWrite& earlier) {
+    return earlier.could_pass_for(write) && !is_over(earlier.epoch);
+  };
+  if (is_over({writes.forgotten_copy_tick, stream.number}) &&
+      std::ranges::none_of(writes.ring, is_rival)) {
+    write.before = read_before_write(flag, !value);
+  }
   FlagWrite& slot = writes.ring[writes.count++ % FlagWrites::kKept];
   if (!slot.written) writes.forgotten_copy_tick = slot.epoch.tick;
   slot = std::move(write);
+  writes.are_all_over.store(false, std::memory_order_relaxed);
 }
 
-bool is_finished_by_flag(Epoch work) {
+void finish_work_before_arrived_flags(std::span<const Epoch> work) {
   std::vector<FlagWrite> candidates;
-  for_each_unfinished_write([&](const FlagWrites& writes, const FlagWrite& write) {
-    const bool may_have_forgotten_rival =
-        !is_over({writes.forgotten_copy_tick, write.epoch.stream});
-    if (write.before && write.comes_after(work) && !may_have_forgotten_rival) {
-      candidates.push_back(write);
-    }
+  scan_writes([&](const FlagWrite& write) {
+    const auto precedes_it = [&](Epoch epoch) { return write.comes_after(epoch); };
+    if (write.before && std::ranges::any_of(work, precedes_it)) candidates.push_back(write);
   });
-  const auto arrived = std::ranges::find_if(candidates, has_arrived);
-  if (arrived != candidates.end()) {
-    ordering().mark_waited(arrived->follows, Wait::kPromised);
-    ordering().mark_waited(arrived->epoch, Wait::kPromised);
+  for (const FlagWrite& write : candidates) {
+    if (!has_arrived(write)) continue;
+    ordering().mark_waited(write.follows, Wait::kPromised);
+    ordering().mark_waited(write.epoch, Wait::kPromised);
   }
-  return ordering().is_finished(work);
+  if (!candidates.empty()) scan_writes([](const FlagWrite&) {});  // to date those just finished
 }
 
 }  // namespace hipcheck

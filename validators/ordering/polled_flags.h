@@ -2,6 +2,7 @@
 // the work before it is finished, just as after a wait.
 #pragma once
 #include <optional>
+#include <span>
 
 #include "base/address_range.h"
 #include "validators/ordering/ordering.h"
@@ -14,7 +15,7 @@ constexpr uint64_t kLargestFlag = 64;
 // The stream's latest work, not yet forwarded, writes these bytes: `value`, if that is known.
 void expect_flag(Stream& stream, AddressRange flag, std::optional<uint64_t> value = std::nullopt);
 
-// Looks at the flags that follow this work. If one has arrived, marks all before it as finished.
-bool is_finished_by_flag(Epoch work);
+// Looks at the flags that follow any of this work, and marks all before an arrived one as finished.
+void finish_work_before_arrived_flags(std::span<const Epoch> work);
 
 }  // namespace hipcheck

@@ -1,7 +1,6 @@
 // One new access being compared with the earlier accesses to its block.
 #pragma once
-#include <algorithm>
-#include <span>
+#include <array>
 #include <vector>
 
 #include "validators/ordering/access.h"
@@ -17,6 +16,7 @@ struct Conflict {
 
 class RaceSearch {
  public:
+  // For each access, and apart for each Certainty, so that notes never crowd out an error.
   static constexpr size_t kMaxConflicts = 64;
 
   // `access` is the current work of `stream`, which is locked.
@@ -30,19 +30,16 @@ class RaceSearch {
   bool follows(const AccessRecord& earlier) const {
     return ordering_.order_of(earlier.epoch, stream_) == Wait::kPromised;
   }
-  bool is_full() const { return conflicts_.size() >= kMaxConflicts; }
+  // Whether the most certain conflicts that this access can have are all taken.
+  bool is_full() const {
+    return counts_[is_kernel(access.use) ? kOneKernel : kCertain] == kMaxConflicts;
+  }
 
-  // Notes a conflict if the two share a byte and one of them writes. Earlier accesses must come
-  // newest first, so that of equal ones the latest is named.
-  void compare_unordered(const AccessRecord& earlier) const {
-    if ((!may_write(access.use) && !may_write(earlier.use)) || earlier.region.base >= end ||
-        access.region.base >= earlier.region.end() || earlier.region.width == 0 || is_full()) {
-      return;
-    }
-    const auto is_repeat = [&](const Conflict& known) { return repeats(known.earlier, earlier); };
-    const auto shared = shared_byte(access.region, earlier.region);
-    if (shared && std::ranges::none_of(std::span(conflicts_).subspan(first_conflict_), is_repeat)) {
-      conflicts_.push_back({earlier, *shared, ordering_.order_of(earlier.epoch, stream_)});
+  // Adds a conflict if the two share a byte and one of them writes.
+  void compare_unordered(const AccessRecord& earlier) {
+    if ((may_write(access.use) || may_write(earlier.use)) && earlier.region.base < end &&
+        access.region.base < earlier.region.end() && earlier.region.width != 0) {
+      add_if_shared(earlier);
     }
   }
 
@@ -50,10 +47,14 @@ class RaceSearch {
   const uint64_t end;
 
  private:
+  enum Certainty : uint8_t { kCertain, kIncidental, kOneKernel, kTwoKernels };
+
+  void add_if_shared(const AccessRecord& earlier);
   const Ordering& ordering_ = ordering();
   const Stream& stream_;
   std::vector<Conflict>& conflicts_;
   size_t first_conflict_;
+  std::array<uint8_t, 4> counts_{};  // by Certainty
 };
 
 }  // namespace hipcheck

@@ -64,7 +64,7 @@ void SortedRun::rebuild_tree_from(size_t first_access) {
 }
 
 // Returns whether the searching stream is now known to follow all accesses below the node.
-bool SortedRun::search_node(const RaceSearch& search, uint64_t stream_bit, size_t level,
+bool SortedRun::search_node(RaceSearch& search, uint64_t stream_bit, size_t level,
                             size_t index) {
   Node& node = levels_[level][index];
   if ((node.followed_by & stream_bit) != 0) return true;

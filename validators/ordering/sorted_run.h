@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -42,7 +43,7 @@ class SortedRun {
   bool is_due_for_merge() const { return size() >= 2 * size_after_merge_; }
 
   // `stream_bit` stands for the searching stream in the tree's memos.
-  void search(const RaceSearch& search, uint64_t stream_bit) {
+  void search(RaceSearch& search, uint64_t stream_bit) {
     if (!levels_.empty()) search_node(search, stream_bit, levels_.size() - 1, 0);
   }
   void forget_memos();
@@ -57,7 +58,7 @@ class SortedRun {
   };
 
   void rebuild_tree_from(size_t first_access);
-  bool search_node(const RaceSearch& search, uint64_t stream_bit, size_t level, size_t index);
+  bool search_node(RaceSearch& search, uint64_t stream_bit, size_t level, size_t index);
 
   std::vector<AccessRecord> accesses_;
   std::vector<std::vector<Node>> levels_;  // the leaves first, the root last

@@ -17,6 +17,11 @@ inline void mark_as(Stream& stream, HiddenSync role) {
 // Whether a gate that nothing seen has opened may be holding back either side.
 bool is_gated(Epoch earlier, const Stream& later);
 
+// A host callback holds its stream back until it returns, and may wait for anything meanwhile.
+void add_pending_callback(Epoch callback);
+void remove_pending_callback(Epoch callback);
+bool is_behind_callback(Epoch work);
+
 // Whether the host or another process could have learnt by polling that this work is done.
 bool is_signalled(Epoch work);
 

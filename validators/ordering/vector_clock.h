@@ -27,6 +27,7 @@ class VectorClock {
   struct Node;
 
   bool follows(Epoch epoch) const { return root_ && tick_of(epoch.stream) >= epoch.tick; }
+  Epoch latest_of(uint64_t stream) const { return {tick_of(stream), stream}; }
   void add(Epoch epoch);
   // May leave out epochs that were marked with a promised wait, since those precede everything.
   void add(const VectorClock& other);

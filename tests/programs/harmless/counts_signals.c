@@ -7,7 +7,11 @@ static volatile sig_atomic_t count;
 
 static void add_one(int signal) { count += signal == SIGTERM; }
 
-int main(void) {
+int main(int argc, char** argv) {
+  if (argc > 1 && argv[1][0]) { /* first signals its own group */
+    signal(SIGTERM, SIG_IGN);
+    kill(0, SIGTERM);
+  }
   signal(SIGTERM, add_one);
   puts("ready");
   fflush(stdout);

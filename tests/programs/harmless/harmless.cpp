@@ -70,6 +70,24 @@ MODE(truncates_the_log_with_signals_blocked) {
   REQUIRE(sigismember(&all, SIGBUS));
 }
 
+MODE(truncates_the_log_with_signals_blocked_later) {
+  work();
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, nullptr);
+  truncate_log_and_overrun();
+}
+
+// File systems such as ext4 give the new file the inode that stderr had.
+MODE(data_file_in_place_of_a_deleted_stderr) {
+  work();
+  usleep(20'000);
+  unlink("err");
+  close(STDERR_FILENO);
+  REQUIRE(open("data", O_CREAT | O_RDWR, 0600) >= 0);
+  overrun();
+}
+
 MODE(truncates_the_log_with_a_handler_of_its_own) {
   static sigjmp_buf recovery;
   const auto recover = +[](int) { siglongjmp(recovery, 1); };

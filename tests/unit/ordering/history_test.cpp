@@ -18,8 +18,9 @@ class Histories : public testing::Test {
   size_t races_of(Stream& stream, Region region, AccessKind kind = AccessKind::kWrite) {
     conflicts.clear();
     const auto hold = ordering().enqueue(stream);
-    latest = {region, stream.epoch(), 1, 1, kind};
-    replaced = history.add({latest, stream, conflicts});
+    latest = {region, stream.epoch(), ++stacks, 1, kind};
+    RaceSearch search(latest, stream, conflicts);
+    replaced = history.add(search);
     return conflicts.size();
   }
 
@@ -27,6 +28,7 @@ class Histories : public testing::Test {
   History history{};
   AccessRecord latest{};
   Replaced replaced;
+  StackId stacks = 0;
   std::vector<Conflict> conflicts;
 };
 
@@ -50,6 +52,15 @@ TEST_F(Histories, KeepTheLatestPastTheLimit) {
   for (uint64_t i = 1; i <= kCount; ++i) races_of(a, {i * 32, 16});
   EXPECT_EQ(races_of(b, {(kCount - AccessIndex::kAccessesKept + 1) * 32, 16}), 1U);
   EXPECT_EQ(races_of(b, {32, 16}), 0U);
+}
+
+TEST_F(Histories, LetNoNumberOfDoubtfulRacesHideACertainOne) {
+  races_of(b, {1000, 16});
+  for (uint64_t i = 1; i < 500; ++i)
+    races_of(a, {1000 + i * 16, 16}, i % 2 ? AccessKind::kWrite : AccessKind::kKernelUnknown);
+  HostWait(a, Wait::kIncidental).complete_if(true);
+  races_of(new_stream(), {1000, 8000}, AccessKind::kRead);
+  EXPECT_EQ(std::ranges::count(conflicts, Wait::kNone, &Conflict::order), 1);
 }
 
 TEST_F(Histories, ForgetWorkThatWasRefused) {

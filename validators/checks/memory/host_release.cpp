@@ -36,8 +36,11 @@ bool check_block(HostRelease how, AddressRange range, Block block, FunctionRef<S
   }
   const auto any = [](const AccessRecord&) { return true; };
   auto in_flight = unfinished_access(block, any);
-  while (in_flight && is_finished_by_flag(in_flight->epoch))
+  while (in_flight) {
+    finish_work_before_arrived_flags({&in_flight->epoch, 1});
+    if (!ordering().is_finished(in_flight->epoch)) break;
     in_flight = unfinished_access(block, any);
+  }
   const bool certain = in_flight && !is_kernel(in_flight->use) && !is_signalled(in_flight->epoch);
   return report_release(
       how, in_flight ? Rule::kFreedWhileInUse : Rule::kFreedWhileRegistered,

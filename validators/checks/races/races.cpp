@@ -35,7 +35,7 @@ AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) 
 [[gnu::noinline]] void report_race(Check& check, const Stream& stream, const Access& access,
                                    const AccessRecord& record, const Conflict& conflict) {
   const AccessRecord& earlier = conflict.earlier;
-  if (is_finished_by_flag(earlier.epoch)) return;
+
   const Block block = owner_of(access.block);
   const Rule rule = race_rule(earlier.use, record.use, conflict.order);
   RaceWeight weight = weigh_race(
@@ -44,6 +44,11 @@ AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) 
       [&] {
         return is_signalled(earlier.epoch) || kernel_may_have_signalled(earlier.epoch, stream);
       });
+  if (weight.severity == Severity::kError &&
+      (is_behind_callback(earlier.epoch) || is_behind_callback(record.epoch))) {
+    weight = {Severity::kWarning,
+              "a host callback, which has not returned, holds one of them back"};
+  }
   if (weight.severity == Severity::kError && block->has(kShared)) {
     weight = {Severity::kWarning, "another process or API, which shares this memory, orders them"};
   }
@@ -81,8 +86,8 @@ AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) 
   std::vector<const Access*> causes;
   for (const Access& access : accesses) {
     const AccessRecord record = access_of(access, epoch, check.origin);
-    access.replaced =
-        lock_state_of<History>(owner_of(access.block))->add({record, stream, conflicts});
+    RaceSearch search(record, stream, conflicts);
+    access.replaced = lock_state_of<History>(owner_of(access.block))->add(search);
     if (conflicts.size() != causes.size()) causes.resize(conflicts.size(), &access);
   }
   hold.unlock();
@@ -90,7 +95,12 @@ AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) 
     add_remark(
         "races with more than 262,144 unwaited accesses to one block in between were not sought");
   }
+  if (conflicts.empty()) return;
+  std::vector<Epoch> earlier(conflicts.size());
+  std::ranges::transform(conflicts, earlier.begin(), [](auto& each) { return each.earlier.epoch; });
+  finish_work_before_arrived_flags(earlier);
   for (size_t i = 0; i < conflicts.size(); ++i) {
+    if (ordering().is_finished(earlier[i])) continue;
     report_race(check, stream, *causes[i], access_of(*causes[i], epoch, check.origin),
                 conflicts[i]);
   }
