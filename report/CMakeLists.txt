@@ -33,7 +33,7 @@ include(GNUInstallDirs)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(hipcheck_command PRIVATE HIPCHECK_LIBRARY_FOLDER="${library_folder}")
 # The launcher must start with whatever LD_LIBRARY_PATH the program needs.
-target_link_options(hipcheck_command PRIVATE -static-libstdc++ LINKER:--gc-sections)
+target_link_options(hipcheck_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 # Parsing the command line is slow to compile and quick to run.
 set_source_files_properties(command/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

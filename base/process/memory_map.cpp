@@ -10,6 +10,7 @@
 #include <string>
 
 #include "base/pages.h"
+#include "base/process/threads.h"
 
 namespace hipcheck {
 namespace {
@@ -66,7 +67,8 @@ size_t read_memory(uintptr_t address, void* into, size_t bytes, Protection prote
     const iovec local{into, bytes};
     const iovec remote{reinterpret_cast<void*>(address), bytes};
     // A raw system call, because sanitizers intercept the libc wrapper and check its buffers.
-    return std::max(0L, syscall(SYS_process_vm_readv, gettid(), &local, 1L, &remote, 1L, 0L));
+    return std::max(0L,
+                    syscall(SYS_process_vm_readv, this_thread_id(), &local, 1L, &remote, 1L, 0L));
   };
   const bool is_filtered = prctl(PR_GET_SECCOMP) > 0;
   if (const size_t read = is_filtered ? 0 : by_system_call();

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -24,7 +25,7 @@ constinit uintptr_t first_thread_pointer = 0;
 [[gnu::constructor]] void remember_main_thread() { first_thread_pointer = this_thread_pointer(); }
 
 void mark_this_thread(uint32_t value) {
-  if (auto* mark = runtime_threads.find_or_add(gettid())) *mark = value;
+  if (auto* mark = runtime_threads.find_or_add(this_thread_id())) *mark = value;
 }
 
 [[gnu::noinline]] AddressRange ask_for_stack() {
@@ -43,6 +44,8 @@ void mark_this_thread(uint32_t value) {
 }
 
 }  // namespace
+
+pid_t this_thread_id() { return static_cast<pid_t>(syscall(SYS_gettid)); }
 
 AddressRange this_thread_stack() {
   constinit thread_local std::optional<AddressRange> stack;
@@ -66,7 +69,7 @@ std::vector<pid_t> other_program_threads() {
   while (const dirent* entry = readdir(tasks.get())) {
     const auto thread = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
     const auto* mark = runtime_threads.find(thread);
-    if (thread > 0 && thread != gettid() && !(mark && *mark == generation)) {
+    if (thread > 0 && thread != this_thread_id() && !(mark && *mark == generation)) {
       threads.push_back(thread);
     }
   }

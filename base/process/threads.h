@@ -9,6 +9,9 @@
 
 namespace hipcheck {
 
+// glibc has no gettid before 2.30.
+pid_t this_thread_id();
+
 // The calling thread's stack, or empty if unknown. Only its first call makes system calls.
 AddressRange this_thread_stack();
 

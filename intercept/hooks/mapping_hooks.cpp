@@ -12,6 +12,8 @@
 namespace hipcheck {
 namespace {
 
+constexpr int kKeepOldMapping = 4;  // MREMAP_DONTUNMAP, which old headers lack
+
 AddressRange pages_at(const void* address, size_t bytes) {
   return {reinterpret_cast<uintptr_t>(address), round_up(bytes, kPageSize)};
 }
@@ -91,9 +93,9 @@ HIPCHECK_HOOK int mprotect(void* address, size_t bytes, int protection) noexcept
 HIPCHECK_HOOK void* mremap(void* address, size_t old_bytes, size_t bytes, int flags, ...) noexcept {
   va_list rest;
   va_start(rest, flags);
-  void* wanted = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(rest, void*) : nullptr;
+  void* wanted = flags & (MREMAP_FIXED | kKeepOldMapping) ? va_arg(rest, void*) : nullptr;
   va_end(rest);
-  const AddressRange old_pages = pages_at(address, flags & MREMAP_DONTUNMAP ? 0 : old_bytes);
+  const AddressRange old_pages = pages_at(address, flags & kKeepOldMapping ? 0 : old_bytes);
   const PageFacts facts = page_map.at(old_pages.base).facts;
   page_map.set(old_pages, PageFacts());
   void* mapped = next().mremap(address, old_bytes, bytes, flags, wanted);

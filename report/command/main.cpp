@@ -5,6 +5,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <list>
+#if __has_include(<CLI/ExtraValidators.hpp>)  // newer versions keep IsMember here
+#include <CLI/ExtraValidators.hpp>
+#endif
 
 #include "base/output.h"
 #include "base/text.h"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/per_process.h"
+#include "base/process/threads.h"
 #include "base/signal_mask.h"
 #include "report/log/mirror.h"
 #include "validators/host/host_memory.h"
@@ -63,7 +64,7 @@ ThreadState& adopt_thread_state() {
   auto& idle = per_process<IdleStates>();
   ThreadState* state = take_idle_state(idle);
   if (!state) state = new ThreadState;
-  state->record.tid = gettid();
+  state->record.tid = this_thread_id();
   sigset_t blocked;
   pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
   state->blocks_log_faults = sigismember(&blocked, SIGBUS) && log_is_mirrored();

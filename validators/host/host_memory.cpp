@@ -141,7 +141,7 @@ std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site)
       return "the " + size + "stack variable '" + stack_variable_name(buffer.base, site) + "'";
     case Kind::kStack: {
       const bool is_own = this_thread_stack().contains(buffer.base + buffer.size - 1);
-      return "thread " + std::to_string(is_own ? gettid() : getpid()) + "'s stack";
+      return "thread " + std::to_string(is_own ? this_thread_id() : getpid()) + "'s stack";
     }
     case Kind::kMapping:
       return with_article(size + (buffer.writable ? "mapping" : "read-only mapping"));

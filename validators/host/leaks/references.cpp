@@ -96,7 +96,7 @@ class Search {
     if (found_all()) return;
 
     const std::vector<AddressRange> mappings = programs_mappings();
-    scan_stack(gettid(), caller.stack_pointer);
+    scan_stack(this_thread_id(), caller.stack_pointer);
     // With another allocator, these mappings hold the runtime's pointers too, so they are no roots.
     for (const AddressRange& mapping : mappings) {
       if (heap_shadow.is_complete()) scan_all_but_excluded(mapping, stacks_);
