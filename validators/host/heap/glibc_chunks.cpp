@@ -1,8 +1,13 @@
 #include "validators/host/heap/glibc_chunks.h"
 
-#include <features.h>
+#include <gnu/libc-version.h>
+
+#include <cstring>
 
 #include "base/process/memory_map.h"
+
+extern "C" void* __libc_malloc(size_t bytes);
+extern "C" void __libc_free(void* block);
 
 namespace hipcheck {
 namespace {
@@ -14,12 +19,29 @@ constexpr uint64_t kHeaderBits = 7;
 
 std::optional<uint64_t> header_of(uintptr_t block) { return read_word(block - 8); }
 
+// Frees two blocks, to see how the second links to the first.
+bool sees_scrambled_link() {
+  void* first = __libc_malloc(1);
+  void* second = __libc_malloc(1);
+  __libc_free(first);
+  __libc_free(second);
+  const auto block = reinterpret_cast<uintptr_t>(second);
+  return read_word(block) == (reinterpret_cast<uintptr_t>(first) ^ block >> 12);
+}
+
+// glibc does so from 2.32, and so does RHEL's 2.28. The first try may fill the tcache.
+bool scrambles_links() {
+  return strverscmp(gnu_get_libc_version(), "2.32") >= 0 || sees_scrambled_link() ||
+         sees_scrambled_link();
+}
+
 // Chunks in the tcache or a fastbin are marked in use, but begin with a link to the next chunk.
 // glibc clears the second word when a chunk leaves the tcache.
 bool is_cached(uintptr_t block) {
+  const bool is_scrambled = scrambles_links();  // first, since asking may change the link
   const auto first = read_word(block);
   if (!first || read_word(block + 8).value_or(0) == 0) return false;
-  const uintptr_t next = *first ^ (__GLIBC_PREREQ(2, 32) ? block >> 12 : 0);
+  const uintptr_t next = *first ^ (is_scrambled ? block >> 12 : 0);
   return next == 0 || (next % 16 == 0 && header_of(next));
 }
 
