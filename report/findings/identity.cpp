@@ -7,6 +7,7 @@
 #include "base/id_index.h"
 #include "base/text.h"
 #include "report/log/view.h"
+#include "report/symbols/names.h"
 
 namespace hipcheck {
 
@@ -61,7 +62,7 @@ std::string fingerprint(const ResolvedFinding& finding) {
   const Stack& stack = finding.leading_stack();
   for (const Frame* frame : std::span(stack).first(std::min(stack.size(), kNamedFrames))) {
     const std::string_view module = base_name(frame->module);
-    if (module.starts_with("libc.so")) break;  // libc's names depend on installed debug info
+    if (is_c_library(module)) break;  // libc's names depend on installed debug info
     text.append(" ").append(frame->function.empty() ? module : frame->function);
   }
   // Not std::hash, which may change with the compiler.

@@ -16,6 +16,10 @@ std::string demangled(const std::string& name) {
   return text ? text.get() : name;
 }
 
+bool is_c_library(std::string_view path) {
+  return base_name(path).starts_with("libc.so") || base_name(path).starts_with("libpthread.so");
+}
+
 std::string normal_path(std::string_view path) {
   std::vector<std::string_view> parts;
   for (const std::string_view part : split(path, '/')) {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "report/symbols/module_symbols.h"
+#include "report/symbols/names.h"
 
 namespace hipcheck {
 namespace {
@@ -18,17 +19,24 @@ bool is_hip_wrapper(const Frame* frame) {
          (frame->file.empty() && frame->function.starts_with("hipError_t hip"));
 }
 
+bool in_hipcheck(const CodeAddress& address) {
+  return base_name(address.module.path).starts_with("libhipcheck");
+}
+
 // Drops the outermost frames: two of libc, and _start on the main thread. They tell the user
 // nothing, and libc's debug information is slow to read.
 std::span<const CodeAddress> without_start_up(std::span<const CodeAddress> addresses) {
   const auto in_libc = [&](size_t from_end) {
     return from_end < addresses.size() &&
-           base_name(addresses[addresses.size() - from_end].module.path).starts_with("libc.so");
+           is_c_library(addresses[addresses.size() - from_end].module.path);
   };
   if (!in_libc(2)) return addresses;
+  // Before glibc 2.34 one frame lies between _start and the hook that calls main.
+  if (addresses.size() > 3 && !in_libc(1) && in_hipcheck(addresses.end()[-3])) {
+    return addresses.first(addresses.size() - 3);
+  }
   addresses = addresses.first(addresses.size() - (in_libc(1) ? 2 : in_libc(3) ? 3 : 0));
-  const bool calls_main =
-      addresses.size() > 1 && base_name(addresses.back().module.path).starts_with("libhipcheck");
+  const bool calls_main = addresses.size() > 1 && in_hipcheck(addresses.back());
   return addresses.first(addresses.size() - calls_main);
 }
 
