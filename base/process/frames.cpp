@@ -2,6 +2,8 @@
 
 #include <unwind.h>
 
+#include "base/process/modules.h"
+
 namespace hipcheck {
 
 void for_each_frame(const CallSite& site, FunctionRef<bool(const StackFrame&)> go_on) {
@@ -14,6 +16,7 @@ void for_each_frame(const CallSite& site, FunctionRef<bool(const StackFrame&)> g
     return go_on({{_Unwind_GetIP(context), _Unwind_GetCFA(context), value(6)},
                   {value(6), value(3), value(12), value(13), value(14), value(15)}});
   };
+  const ModuleWalk hold;  // built for glibc before 2.35, libgcc calls dl_iterate_phdr
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* visitor) {
         return (*static_cast<decltype(visit)*>(visitor))(context) ? _URC_NO_REASON

@@ -18,14 +18,7 @@ constinit pthread_rwlock_t walk_lock = PTHREAD_RWLOCK_INITIALIZER;
 
 // hipcheck's only call of dl_iterate_phdr.
 void walk(FunctionRef<bool(const dl_phdr_info&)> stop) {
-  // Locking fails in the forking thread, which already holds the lock and may get here from another
-  // library's fork handler.
-  struct Hold {
-    const bool is_taken = pthread_rwlock_rdlock(&walk_lock) == 0;
-    ~Hold() {
-      if (is_taken) pthread_rwlock_unlock(&walk_lock);
-    }
-  } const hold;
+  const ModuleWalk hold;
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t, void* visitor) -> int {
         return (*static_cast<decltype(stop)*>(visitor))(*info);
@@ -122,6 +115,14 @@ LoaderCounts loader_counts() {
     return true;
   });
   return counts;
+}
+
+// Locking fails in the forking thread, which already holds the lock and may get here from another
+// library's fork handler.
+ModuleWalk::ModuleWalk() : is_taken_(pthread_rwlock_rdlock(&walk_lock) == 0) {}
+
+ModuleWalk::~ModuleWalk() {
+  if (is_taken_) pthread_rwlock_unlock(&walk_lock);
 }
 
 void pause_module_walks() { pthread_rwlock_wrlock(&walk_lock); }

@@ -66,6 +66,18 @@ struct LoaderCounts {
 };
 LoaderCounts loader_counts();
 
+// Makes fork wait, for as long as this thread may hold glibc's dl_iterate_phdr lock.
+class ModuleWalk {
+ public:
+  ModuleWalk();
+  ModuleWalk(const ModuleWalk&) = delete;
+  ModuleWalk& operator=(const ModuleWalk&) = delete;
+  ~ModuleWalk();
+
+ private:
+  bool is_taken_;
+};
+
 // Call around fork, or the child could inherit glibc's dl_iterate_phdr lock while it is held.
 void pause_module_walks();
 void resume_module_walks(bool in_child);
