@@ -3,6 +3,7 @@ project(hipcheck VERSION 0.1.0 DESCRIPTION "Memory checker for HIP programs" LAN
 
 option(HIPCHECK_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(HIPCHECK_WERROR "Treat compiler warnings as errors" OFF)
+set(HIPCHECK_BUNDLE "" CACHE PATH "Libraries to ship and load instead of the system's; see scripts/package")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -142,7 +142,11 @@ const char* load_unwinder() noexcept {
   const Undisturbed undisturbed;
   static const bool kHasKey = pthread_key_create(&thread_exit_key, on_thread_exit) == 0;
   has_thread_exit_key = kHasKey;
-  return kHasKey ? load_libunwind() : "no thread-specific key is left";
+  try {
+    return kHasKey ? load_libunwind() : "no thread-specific key is left";
+  } catch (const std::bad_alloc&) {
+    return "out of memory";
+  }
 }
 
 StackId capture_stack(const CallSite& site, StackUse use) noexcept {

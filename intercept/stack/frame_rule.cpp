@@ -14,6 +14,7 @@
 #include <optional>
 
 #include "base/keep_reachable.h"
+#include "base/process/private_library.h"
 
 namespace hipcheck {
 namespace {
@@ -167,11 +168,12 @@ FrameRule step_over(SymbolicThread thread) {
 const char* load_libunwind() {
   // Linking it instead would replace libgcc's _Unwind_* functions for the whole program. This is
   // the half of libunwind that accepts callbacks for registers and memory.
-  void* library = dlopen("libunwind-x86_64.so.8", RTLD_NOW | RTLD_LOCAL);
+  void* library = open_private_library("libunwind-x86_64.so.8", RTLD_NOW);
   if (!library) return dlerror();
   Libunwind libunwind{};
 #define HIPCHECK_QUOTE(name) #name
-#define HIPCHECK_FIND(name) reinterpret_cast<decltype(&name)>(dlsym(library, HIPCHECK_QUOTE(name)))
+#define HIPCHECK_FIND(name) \
+  reinterpret_cast<decltype(&name)>(private_symbol(library, HIPCHECK_QUOTE(name)))
   libunwind.init_remote = HIPCHECK_FIND(unw_init_remote);
   libunwind.step = HIPCHECK_FIND(unw_step);
   libunwind.get_reg = HIPCHECK_FIND(unw_get_reg);

@@ -4,6 +4,8 @@
 
 #include <atomic>
 
+#include "base/process/private_library.h"
+
 namespace hipcheck {
 namespace {
 
@@ -11,11 +13,12 @@ constexpr Libdw kMissing{};
 constinit std::atomic<const Libdw*> loaded{nullptr};
 
 const Libdw* load() {
-  void* library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
+  void* library = open_private_library("libdw.so.1", RTLD_NOW);
   Libdw functions{};
   bool complete = library != nullptr;
-#define HIPCHECK_RESOLVE(name)                                                               \
-  if (complete) functions.name = reinterpret_cast<decltype(&::name)>(dlsym(library, #name)); \
+#define HIPCHECK_RESOLVE(name)                                                            \
+  if (complete)                                                                           \
+    functions.name = reinterpret_cast<decltype(&::name)>(private_symbol(library, #name)); \
   complete = functions.name != nullptr;
   HIPCHECK_LIBDW_FUNCTIONS(HIPCHECK_RESOLVE)
 #undef HIPCHECK_RESOLVE

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/byte_reader.h"
+#include "base/process/private_library.h"
 
 namespace hipcheck {
 namespace {
@@ -15,7 +16,7 @@ enum class Method : uint16_t { kZlib, kZstd };
 // Closed after use: while it is open, a program's dlopen of the same name gets this copy.
 class BorrowedLibrary {
  public:
-  explicit BorrowedLibrary(const char* name) : handle_(dlopen(name, RTLD_LAZY | RTLD_LOCAL)) {
+  explicit BorrowedLibrary(const char* name) : handle_(open_private_library(name, RTLD_LAZY)) {
     if (!handle_) throw MalformedInput(dlerror());
   }
   BorrowedLibrary(const BorrowedLibrary&) = delete;
@@ -24,7 +25,7 @@ class BorrowedLibrary {
 
   template <class Result, class... Args>
   Result call(const char* name, Args... args) const {
-    void* function = dlsym(handle_, name);
+    void* function = private_symbol(handle_, name);
     if (!function) throw MalformedInput(std::string(name) + " is missing");
     return reinterpret_cast<Result (*)(Args...)>(function)(args...);
   }
