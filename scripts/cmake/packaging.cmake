@@ -19,14 +19,18 @@ install(EXPORT hipcheck NAMESPACE hipcheck:: FILE hipcheckTargets.cmake DESTINAT
 install(FILES scripts/cmake/hipcheckConfig.cmake ${PROJECT_BINARY_DIR}/hipcheckConfigVersion.cmake
   DESTINATION ${package_folder})
 
-set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "hipcheck maintainers")
 set(CPACK_PACKAGE_DESCRIPTION
   "Checks a program's calls to AMD's HIP runtime for memory errors, races between
 streams and leaks, and reports them with files and lines.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# These are loaded at run time, so dpkg cannot see them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1 | libdw1t64, libunwind8, libzstd1, zlib1g")
+if(HIPCHECK_BUNDLE)
+  include(${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)
+else()
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # These are loaded at run time, so dpkg cannot see them.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1 | libdw1t64, libunwind8, libzstd1, zlib1g")
+endif()
 include(CPack)
