@@ -5,8 +5,8 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 TOOLCHAIN = Path(os.environ["TOOLCHAIN"])
-HIP = Path(os.environ["HIP"])
-CPU_DEVICE = Path(os.environ["CPU_DEVICE"])
+HIP6 = Path(os.environ["HIP6"])
+HIP7 = Path(os.environ["HIP7"])
 WORK = Path(os.environ["WORK"])
 
 

@@ -3,17 +3,18 @@ import struct
 import subprocess
 import zlib
 
-from inputs import HIP, SOURCE, TOOLCHAIN, WORK, exports_of, output_of
+from inputs import HIP6, HIP7, SOURCE, TOOLCHAIN, WORK, exports_of, output_of
 
 FOLDER = WORK / "programs"
 NULL_RUNTIME = FOLDER / "null"
+CPU_DEVICE = FOLDER / "libhsa-runtime64.so.1"
 DECOYS = FOLDER / "decoys"
 COMPILER = TOOLCHAIN / "bin/x86_64-conda-linux-gnu-g++"
 
 
 def compile_cpp(*arguments):
     output_of(COMPILER, "-std=c++20", "-w", "-pthread", "-static-libstdc++", "-static-libgcc",
-              "-D__HIP_PLATFORM_AMD__", "-isystem", HIP / "hip/include", "-I", SOURCE, *arguments)
+              "-D__HIP_PLATFORM_AMD__", "-isystem", HIP7 / "hip/include", "-I", SOURCE, *arguments)
 
 
 def build_jobs():
@@ -28,6 +29,13 @@ def build_jobs():
     for name, flag in flags.items():
         compile_cpp(flag, FOLDER / "job.o", runtime, "-ldl", "-Wl,--exclude-libs,ALL",
                     "-o", FOLDER / name)
+
+
+def build_cpu_device():
+    folder = SOURCE / "tests/device"
+    compile_cpp("-shared", "-fPIC", "-isystem", HIP6 / "include", "-isystem", TOOLCHAIN / "include",
+                f"-Wl,-soname,{CPU_DEVICE.name},-z,nodelete,--version-script={folder}/exports.map",
+                *folder.glob("*.cpp"), "-ldl", "-o", CPU_DEVICE)
 
 
 def build_code_objects():
@@ -56,5 +64,6 @@ def build(bundle):
     NULL_RUNTIME.mkdir(parents=True)
     DECOYS.mkdir()
     build_jobs()
+    build_cpu_device()
     build_code_objects()
     build_decoys(bundle)

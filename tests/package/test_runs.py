@@ -7,13 +7,14 @@ import unittest
 from pathlib import Path
 
 import programs
-from inputs import CPU_DEVICE, HIP, SOURCE, TOOLCHAIN, WORK, unpack_tarball
+from inputs import HIP6, HIP7, SOURCE, TOOLCHAIN, WORK, unpack_tarball
 
 PREFIX = WORK / "an odd: folder"
 COMMAND = PREFIX / "bin/hipcheck"
 JOB = programs.FOLDER / "job"
 JOB_SOURCE = SOURCE / "tests/package/job.cpp"
 ERROR_STATUS = 86
+DEVICE_MOUNT = ["--ro-bind", programs.CPU_DEVICE, "/device/libhsa-runtime64.so.1"]
 
 
 def setUpModule():
@@ -150,13 +151,21 @@ class OldestGlibc(RunsOnTheNullRuntime, unittest.TestCase):
     mounts = ["--ro-bind", TOOLCHAIN / "x86_64-conda-linux-gnu/sysroot/lib64", "/lib64"]
 
 
+class OldestGlibcWithHip6(Runs, unittest.TestCase):
+    glibc = OldestGlibc.glibc
+    # The job asks for HIP 7 by name, but uses nothing that differs.
+    mounts = [*OldestGlibc.mounts, *DEVICE_MOUNT, "--ro-bind", HIP6 / "lib", "/hip",
+              "--symlink", "/hip/libamdhip64.so", "/device/libamdhip64.so.7"]
+    library_path = "/device:/hip"
+
+
 class NewestGlibc(RunsOnTheNullRuntime, unittest.TestCase):
     glibc = r"^2\.([4-9]\d)$"
-    mounts = ["--ro-bind", HIP / "usr", "/usr", "--symlink", "usr/lib64", "/lib64",
+    mounts = ["--ro-bind", HIP7 / "usr", "/usr", "--symlink", "usr/lib64", "/lib64",
               "--symlink", "usr/lib", "/lib"]
 
 
-class NewestGlibcWithRealHip(Runs, unittest.TestCase):
+class NewestGlibcWithHip7(Runs, unittest.TestCase):
     glibc = NewestGlibc.glibc
-    mounts = [*NewestGlibc.mounts, "--ro-bind", CPU_DEVICE, "/device/libhsa-runtime64.so.1"]
+    mounts = [*NewestGlibc.mounts, *DEVICE_MOUNT]
     library_path = "/device"
