@@ -45,6 +45,28 @@ Module::Module(const dl_phdr_info& info)
   static_cast<AddressRange&>(*this) = between(begin & ~(kPageSize - 1), round_up(last, kPageSize));
 }
 
+bool Module::contains(uintptr_t address) const {
+  if (!AddressRange::contains(address)) return false;
+  bool found = false;
+  for_each_part([&](AddressRange part) { found |= part.contains(address); });
+  return found;
+}
+
+void Module::for_each_part(FunctionRef<void(AddressRange)> visit) const {
+  for (const Elf64_Phdr& each : segments_) {
+    if (each.p_type != PT_LOAD) continue;
+    const AddressRange bytes = range_of(each);
+    visit(between(bytes.base & ~(kPageSize - 1), round_up(bytes.end(), kPageSize)));
+  }
+}
+
+AddressRange Module::code() const {
+  const auto found = std::ranges::find_if(segments_, [](const Elf64_Phdr& each) {
+    return each.p_type == PT_LOAD && (each.p_flags & PF_X);
+  });
+  return found == segments_.end() ? AddressRange{} : range_of(*found);
+}
+
 bool Module::is_hipcheck() const {
   return !is_executable() && contains(reinterpret_cast<uintptr_t>(&walk_lock));
 }

@@ -20,6 +20,14 @@ class Module : public AddressRange {
  public:
   explicit Module(const dl_phdr_info& info);
 
+  // False between its segments. The kernel leaves such a gap in the loader unreserved, and on RHEL
+  // 8 it is 2 MB wide, so other mappings and even libraries land there.
+  bool contains(uintptr_t address) const;
+  // Visits the whole pages of each loaded segment.
+  void for_each_part(FunctionRef<void(AddressRange)> visit) const;
+  // Its first executable segment.
+  AddressRange code() const;
+
   // Empty for the executable. May be relative to an earlier working directory.
   const char* loader_name() const { return loader_name_; }
   bool is_executable() const { return *loader_name_ == '\0'; }

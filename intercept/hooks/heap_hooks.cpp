@@ -97,7 +97,7 @@ void start_heap_hooks() {
     return heap_shadow.set_complete(false);
   }
   libc_code = module_at(reinterpret_cast<uintptr_t>(next().malloc)).value();
-  if (const auto loader = module_at(getauxval(AT_BASE))) loader_code = *loader;
+  if (const auto loader = module_at(getauxval(AT_BASE))) loader_code = loader->code();
   hip_loaded_at_start = find_module(&is_hip_runtime).has_value();
   if (hip_loaded_at_start) load_unwinder();
   pthread_atfork(nullptr, nullptr, [] { hip_loaded_at_start = false; });

@@ -87,7 +87,7 @@ const GlobalSymbols::Variable* find_global(uintptr_t address, PageFacts facts) {
   const GlobalSymbols& symbols = GlobalSymbols::of(*module);
   const PageFacts in_module(PageFacts::kInModule, reinterpret_cast<uintptr_t>(&symbols));
   if (!facts.has(PageFacts::kInModule) || facts.detail() != in_module.detail()) {
-    page_map.set(*module, in_module);
+    module->for_each_part([&](AddressRange part) { page_map.set(part, in_module); });
   }
   return symbols.find(address);
 }

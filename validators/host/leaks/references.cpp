@@ -73,7 +73,7 @@ class Search {
             globals_.push_back(module.range_of(segment));
         }
       }
-      modules_.push_back(module);
+      module.for_each_part([&](AddressRange part) { modules_.push_back(part); });
     });
   }
 
