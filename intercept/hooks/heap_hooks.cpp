@@ -22,6 +22,7 @@ namespace {
 constinit std::atomic<bool> hip_loaded_at_start{false};
 // What libc and the loader allocate during a HIP call, such as a thread's DTV, is the program's.
 constinit AddressRange libc_code{};
+constinit AddressRange pthread_code{};  // a library of its own before glibc 2.34
 constinit AddressRange loader_code{};
 
 uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
@@ -34,9 +35,9 @@ StackId stack_for_block(uint64_t size, const CallSite& site) {
 
 [[gnu::noinline]] void record_any(void* block, uint64_t size, CallSite site, bool keep_public) {
   if (!block) return;
-  const bool is_internal = running != Running::kProgram && !keep_public &&
-                           !libc_code.contains(site.return_address) &&
-                           !loader_code.contains(site.return_address);
+  const bool is_internal =
+      running != Running::kProgram && !keep_public && !libc_code.contains(site.return_address) &&
+      !pthread_code.contains(site.return_address) && !loader_code.contains(site.return_address);
   heap_shadow.add(address_of(block), size, kLiveBlock | (is_internal ? kInternalBlock : 0),
                   stack_for_block(size, site));
 }
@@ -97,6 +98,9 @@ void start_heap_hooks() {
     return heap_shadow.set_complete(false);
   }
   libc_code = module_at(reinterpret_cast<uintptr_t>(next().malloc)).value();
+  const auto pthread =
+      find_module([](const Module& module) { return Linkage(module).is_named("libpthread.so.0"); });
+  if (pthread) pthread_code = *pthread;
   if (const auto loader = module_at(getauxval(AT_BASE))) loader_code = loader->code();
   hip_loaded_at_start = find_module(&is_hip_runtime).has_value();
   if (hip_loaded_at_start) load_unwinder();

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <hip/hip_runtime_api.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,6 +37,15 @@ void upload(size_t bytes) {
 
 void leak() {
   for (int i = 0; i < 8; ++i) allocate();  // line: leak
+}
+
+// glibc allocates the values of keys past the first 32, perhaps during a HIP call.
+void keep_in_thread() {
+  pthread_key_t key{};
+  for (int made = 0; made < 40; ++made) pthread_key_create(&key, nullptr);
+  pthread_setspecific(key, allocate());
+  [[maybe_unused]] static thread_local void* volatile kept;
+  kept = allocate();
 }
 
 void in_threads(size_t bytes) {
@@ -115,6 +125,7 @@ int main(int argc, char** argv) {
   if (job == "threads") in_threads(kBytes + 1);
   if (job == "child") in_child(kBytes + 1);
   if (job == "leak") leak();
+  if (job == "kept") keep_in_thread();
   if (job == "freed") upload_freed();
   if (job == "variable") overrun_variable();
   if (job == "by-name") free_twice_by_name();

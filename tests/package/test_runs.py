@@ -94,6 +94,12 @@ class Runs:
         self.assertEqual(finding["kind"], "leak")
         self.assert_starts_with(finding["stack"], ("allocate", "allocate"), ("leak", "leak"))
 
+    def test_blocks_that_a_thread_keeps_are_no_leaks(self):
+        # By chance, its variables may lie between the loader's segments.
+        for _ in range(5):
+            outcome = self.execute(COMMAND, JOB, "kept")
+            self.assertEqual(outcome.returncode, 0, outcome.stderr)
+
     def test_threads(self):
         finding = self.only_finding(JOB, "threads")
         self.assertEqual((finding["rule"], finding["count"]), ("copy-past-end", 4))
