@@ -20,6 +20,7 @@ install(FILES scripts/cmake/hipcheckConfig.cmake ${PROJECT_BINARY_DIR}/hipcheckC
   DESTINATION ${package_folder})
 
 set(CPACK_PACKAGE_CONTACT "hipcheck maintainers")
+set(CPACK_PACKAGE_VENDOR "${CPACK_PACKAGE_CONTACT}")
 set(CPACK_PACKAGE_DESCRIPTION
   "Checks a program's calls to AMD's HIP runtime for memory errors, races between
 streams and leaks, and reports them with files and lines.")
