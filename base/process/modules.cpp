@@ -18,14 +18,7 @@ constinit pthread_rwlock_t walk_lock = PTHREAD_RWLOCK_INITIALIZER;
 
 // hipcheck's only call of dl_iterate_phdr.
 void walk(FunctionRef<bool(const dl_phdr_info&)> stop) {
-  // Locking fails in the forking thread, which already holds the lock and may get here from another
-  // library's fork handler.
-  struct Hold {
-    const bool is_taken = pthread_rwlock_rdlock(&walk_lock) == 0;
-    ~Hold() {
-      if (is_taken) pthread_rwlock_unlock(&walk_lock);
-    }
-  } const hold;
+  const ModuleWalk hold;
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t, void* visitor) -> int {
         return (*static_cast<decltype(stop)*>(visitor))(*info);
@@ -50,6 +43,28 @@ Module::Module(const dl_phdr_info& info)
     last = std::max(last, range_of(each).end());
   }
   static_cast<AddressRange&>(*this) = between(begin & ~(kPageSize - 1), round_up(last, kPageSize));
+}
+
+bool Module::contains(uintptr_t address) const {
+  if (!AddressRange::contains(address)) return false;
+  bool found = false;
+  for_each_part([&](AddressRange part) { found |= part.contains(address); });
+  return found;
+}
+
+void Module::for_each_part(FunctionRef<void(AddressRange)> visit) const {
+  for (const Elf64_Phdr& each : segments_) {
+    if (each.p_type != PT_LOAD) continue;
+    const AddressRange bytes = range_of(each);
+    visit(between(bytes.base & ~(kPageSize - 1), round_up(bytes.end(), kPageSize)));
+  }
+}
+
+AddressRange Module::code() const {
+  const auto found = std::ranges::find_if(segments_, [](const Elf64_Phdr& each) {
+    return each.p_type == PT_LOAD && (each.p_flags & PF_X);
+  });
+  return found == segments_.end() ? AddressRange{} : range_of(*found);
 }
 
 bool Module::is_hipcheck() const {
@@ -122,6 +137,14 @@ LoaderCounts loader_counts() {
     return true;
   });
   return counts;
+}
+
+// Locking fails in the forking thread, which already holds the lock and may get here from another
+// library's fork handler.
+ModuleWalk::ModuleWalk() : is_taken_(pthread_rwlock_rdlock(&walk_lock) == 0) {}
+
+ModuleWalk::~ModuleWalk() {
+  if (is_taken_) pthread_rwlock_unlock(&walk_lock);
 }
 
 void pause_module_walks() { pthread_rwlock_wrlock(&walk_lock); }

@@ -20,6 +20,14 @@ class Module : public AddressRange {
  public:
   explicit Module(const dl_phdr_info& info);
 
+  // False between its segments. The kernel leaves such a gap in the loader unreserved, and on RHEL
+  // 8 it is 2 MB wide, so other mappings and even libraries land there.
+  bool contains(uintptr_t address) const;
+  // Visits the whole pages of each loaded segment.
+  void for_each_part(FunctionRef<void(AddressRange)> visit) const;
+  // Its first executable segment.
+  AddressRange code() const;
+
   // Empty for the executable. May be relative to an earlier working directory.
   const char* loader_name() const { return loader_name_; }
   bool is_executable() const { return *loader_name_ == '\0'; }
@@ -65,6 +73,18 @@ struct LoaderCounts {
   uint64_t unloads;
 };
 LoaderCounts loader_counts();
+
+// Makes fork wait, for as long as this thread may hold glibc's dl_iterate_phdr lock.
+class ModuleWalk {
+ public:
+  ModuleWalk();
+  ModuleWalk(const ModuleWalk&) = delete;
+  ModuleWalk& operator=(const ModuleWalk&) = delete;
+  ~ModuleWalk();
+
+ private:
+  bool is_taken_;
+};
 
 // Call around fork, or the child could inherit glibc's dl_iterate_phdr lock while it is held.
 void pause_module_walks();
