@@ -29,7 +29,8 @@ constexpr std::string_view kPassedOnInRegisters[] = {
     // They share hipGraphInstantiate's decoder, which reads only the first two.
     "hipGraphInstantiateWithFlags", "hipGraphInstantiateWithParams",
     // The value is an int, as in hipMemset.
-    "hipMemsetD8", "hipMemsetD8Async", "hipMemsetD16", "hipMemsetD16Async"};
+    "hipMemsetD8", "hipMemsetD8Async", "hipMemsetD16", "hipMemsetD16Async", "hipMemsetD2D8",
+    "hipMemsetD2D8Async", "hipMemsetD2D16", "hipMemsetD2D16Async"};
 
 constexpr bool carries(const Signature& own, const Signature& real) {
   constexpr size_t kIntegerRegisters = 6;
