@@ -22,13 +22,25 @@ struct Listeners {
 // Initial-exec, because lazy TLS allocation is not safe inside a signal handler.
 [[gnu::tls_model("initial-exec")]] thread_local sigjmp_buf* escape;
 [[gnu::tls_model("initial-exec")]] thread_local void* fault_address;
-struct sigaction earlier_action;
+[[gnu::tls_model("initial-exec")]] thread_local int fault_status;
+struct sigaction earlier_segv_action, earlier_ill_action;
 
-void on_segv(int number, siginfo_t* info, void* context) {
+// The CPU too names no address if it is not canonical, which is what lies outside a GPU's
+// apertures.
+int status_of(const siginfo_t& info) {
+  if (info.si_signo == SIGILL) return HSA_STATUS_ERROR_EXCEPTION;
+  return info.si_code == SI_KERNEL ? HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION
+                                   : HSA_STATUS_ERROR_MEMORY_FAULT;
+}
+
+void on_signal(int number, siginfo_t* info, void* context) {
   if (escape) {
     fault_address = info->si_addr;
+    fault_status = status_of(*info);
     siglongjmp(*escape, 1);
   }
+  const struct sigaction& earlier_action =
+      number == SIGILL ? earlier_ill_action : earlier_segv_action;
   if (earlier_action.sa_flags & SA_SIGINFO)
     return earlier_action.sa_sigaction(number, info, context);
   if (earlier_action.sa_handler != SIG_DFL && earlier_action.sa_handler != SIG_IGN)
@@ -68,12 +80,14 @@ void deliver(const Agent& agent, void* address) {
 
 void install_fault_handler() {
   struct sigaction action{};
-  action.sa_sigaction = on_segv;
+  action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;  // NODEFER: siglongjmp keeps the mask
-  sigaction(SIGSEGV, &action, &earlier_action);
+  sigaction(SIGSEGV, &action, &earlier_segv_action);
+  sigaction(SIGILL, &action, &earlier_ill_action);
 }
 
-bool run_on_device(const Agent& agent, const std::function<void()>& work) {
+bool run_on_device(const Agent& agent, const std::function<void()>& work,
+                   const QueueErrorHandler& on_error) {
   if (settings().delay_us) usleep(settings().delay_us);
   sigjmp_buf buffer;
   if (sigsetjmp(buffer, 0) == 0) {
@@ -83,6 +97,13 @@ bool run_on_device(const Agent& agent, const std::function<void()>& work) {
     return true;
   }
   escape = nullptr;
+  if (on_error && fault_status != HSA_STATUS_ERROR_MEMORY_FAULT) {
+    schedule(Lane::kHandlers, {}, [on_error, status = hsa_status_t(fault_status)] {
+      on_error(status);
+      return false;
+    });
+    return false;
+  }
   static std::atomic_flag reported;  // ROCr reports only the first fault of a process
   if (!reported.test_and_set()) {
     schedule(Lane::kHandlers, {}, [&agent, address = fault_address] {

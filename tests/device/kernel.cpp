@@ -60,7 +60,8 @@ void remove_kernel(uint64_t descriptor) {
   kernels().loaded.erase(descriptor);
 }
 
-bool run_kernel(const Agent& agent, const hsa_kernel_dispatch_packet_t& packet) {
+bool run_kernel(const Agent& agent, const hsa_kernel_dispatch_packet_t& packet,
+                const QueueErrorHandler& on_error) {
   const auto kernel = resolve(packet.kernel_object);
   if (settings().trace)
     std::fprintf(stderr, "softhsa: %s %s\n", kernel->twin == do_nothing ? "no twin for" : "run",
@@ -79,7 +80,7 @@ bool run_kernel(const Agent& agent, const hsa_kernel_dispatch_packet_t& packet) 
       .variable = find_variable,
       .executable = kernel->executable,
   };
-  return run_on_device(agent, [&] { kernel->twin(&dispatch); });
+  return run_on_device(agent, [&] { kernel->twin(&dispatch); }, on_error);
 }
 
 }  // namespace softhsa

@@ -6,6 +6,7 @@
 
 #include "tests/device/common.h"
 #include "tests/device/dispatch.h"
+#include "tests/device/fault.h"
 
 namespace softhsa {
 
@@ -29,6 +30,7 @@ void* find_variable(const SofthsaDispatch* dispatch, const char* name);
 // kernel.cpp: kernels are known by the device address of their descriptor.
 void add_kernel(uint64_t descriptor, Kernel kernel);
 void remove_kernel(uint64_t descriptor);
-bool run_kernel(const Agent& agent, const hsa_kernel_dispatch_packet_t& packet);  // false: fault
+bool run_kernel(const Agent& agent, const hsa_kernel_dispatch_packet_t& packet,
+                const QueueErrorHandler& on_error);  // false: fault
 
 }  // namespace softhsa

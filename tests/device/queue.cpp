@@ -29,9 +29,12 @@ union alignas(64) Packet {
 };
 static_assert(sizeof(Packet) == 64);
 
+using ErrorCallback = void (*)(hsa_status_t, hsa_queue_t*, void*);
+
 class Queue : public hsa_queue_t {
  public:
-  Queue(const Agent& agent, uint32_t slots, hsa_queue_type32_t kind)
+  Queue(const Agent& agent, uint32_t slots, hsa_queue_type32_t kind, ErrorCallback callback,
+        void* data)
       : hsa_queue_t{}, agent_(agent), ring_(slots, Packet{HSA_PACKET_TYPE_INVALID}) {
     static std::atomic<uint64_t> next_id;
     doorbell_.doorbell = true;
@@ -42,6 +45,7 @@ class Queue : public hsa_queue_t {
     doorbell_signal = handle_of<hsa_signal_t>(&doorbell_);
     size = slots;
     id = next_id++;
+    if (callback) on_error_ = [=, this](hsa_status_t status) { callback(status, this, data); };
     std::thread([this] { run(); }).detach();
   }
 
@@ -89,7 +93,7 @@ class Queue : public hsa_queue_t {
   bool execute(const Packet& packet) {
     switch (packet.header & 0xff) {
       case HSA_PACKET_TYPE_KERNEL_DISPATCH:
-        return run_kernel(agent_, packet.dispatch);
+        return run_kernel(agent_, packet.dispatch, on_error_);
       case HSA_PACKET_TYPE_BARRIER_AND:
         for (const Condition& condition : until_zero(packet.barrier.dep_signal)) condition.wait();
         return true;
@@ -107,6 +111,7 @@ class Queue : public hsa_queue_t {
 
   const Agent& agent_;
   std::vector<Packet> ring_;
+  QueueErrorHandler on_error_;
   Signal doorbell_;
   std::atomic<bool> closed_{false};
   std::atomic<int> users_{2};  // the creator and the worker
@@ -121,10 +126,10 @@ using namespace softhsa;
 extern "C" {
 
 hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
-                              void (*)(hsa_status_t, hsa_queue_t*, void*), void*, uint32_t,
-                              uint32_t, hsa_queue_t** out) {
+                              ErrorCallback callback, void* data, uint32_t, uint32_t,
+                              hsa_queue_t** out) {
   if (size == 0 || (size & (size - 1))) return kInvalid;
-  *out = new Queue(object_of<Agent>(agent), size, type);
+  *out = new Queue(object_of<Agent>(agent), size, type, callback, data);
   return kOk;
 }
 
