@@ -214,7 +214,7 @@ void probe_size(Call& call, Address address, uint64_t* size) {
   if (call.forward_with(address_to_query(address), size)) correct_range(address, nullptr, size);
 }
 
-// CUDA makes both results optional. HIP 5 and 6 write through them.
+// CUDA makes both results optional. HIP writes through them, up to 7.2.
 void probe_range(Call& call, Address* base, uint64_t* size, Address address) {
   if (!call.runtime.has(HipChange::kAddressRangeResultsAreOptional)) {
     call.require_pointer(base, "pbase");

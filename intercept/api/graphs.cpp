@@ -77,7 +77,7 @@ void upload(Call& call, Handle handle, Handle stream) {
 void launch_graph(Call& call, Handle handle, Handle stream_handle) {
   const Block executable = find_executable(call, handle);
   Stream* stream = call.stream(stream_handle);
-  // Through 6.4 a launch on a capturing stream runs at once.
+  // Through 7.2 a launch on a capturing stream runs at once.
   if (!executable || !stream ||
       (stream->is_capturing() && call.runtime.has(HipChange::kGraphLaunchIsCaptured)))
     return;

@@ -21,6 +21,8 @@ constinit std::atomic<bool> had_heap_shadow{false};
 bool sounds_like_memory(std::string_view name) {
   constexpr std::string_view kWords[] = {"Mem",   "alloc", "Alloc",  "Free",
                                          "Array", "Ipc",   "Pointer"};
+  // These only calculate, though some speak of shared memory.
+  if (name.starts_with("hipOccupancy") || name.starts_with("hipModuleOccupancy")) return false;
   return name.starts_with("hip") && std::ranges::any_of(kWords, [&](std::string_view word) {
            return name.find(word) != std::string_view::npos;
          });

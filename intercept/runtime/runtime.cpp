@@ -98,11 +98,14 @@ void* resolve_real_function(Api api) noexcept {
 
 int runtime_version() noexcept {
   if (const int known = version.load(std::memory_order_relaxed)) return known;
-  constexpr std::pair<const char*, int> kFirstExports[] = {
-      {"hipLaunchKernelExC", 700}, {"hipEventRecordWithFlags", 604},
-      {"hipGetProcAddress", 602},  {"hipGetDevicePropertiesR0600", 600},
-      {"hipArrayGetInfo", 506},    {"hipLaunchHostFunc", 503},
-      {"hipMalloc", 502}};
+  constexpr std::pair<const char*, int> kFirstExports[] = {{"hipMemSetMemPool", 703},
+                                                           {"hipLaunchKernelExC", 700},
+                                                           {"hipEventRecordWithFlags", 604},
+                                                           {"hipGetProcAddress", 602},
+                                                           {"hipGetDevicePropertiesR0600", 600},
+                                                           {"hipArrayGetInfo", 506},
+                                                           {"hipLaunchHostFunc", 503},
+                                                           {"hipMalloc", 502}};
   for (const auto& [symbol, release] : kFirstExports) {
     if (runtime_symbol(symbol)) return version = release;
   }

@@ -16,8 +16,14 @@ enum class HipChange {
   // What is accepted.
   kIpcOpenNeedsLazyPeerFlag = 600,
   kStreamWaitTakesExternalFlag = 700,
-  kAddressRangeResultsAreOptional = 700,
-  kGraphLaunchIsCaptured = 700,
+  kGraphMustFreeToRunAgain = 604,
+  kAddressRangeResultsAreOptional = 703,
+  kGraphLaunchIsCaptured = 703,
+
+  // What a call or a fault leaves behind.
+  kReleasesLag = 506,  // a free ends only with the block's last command, and an IPC close never
+  kReleasesArePromptAgain = 600,
+  kGpuFaultFailsAllLaterCalls = 700,  // instead of aborting
 
   // What waits.
   kDeviceWorkReturnsEarly = 506,  // synchronous copies and fills within one device

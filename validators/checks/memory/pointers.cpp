@@ -1,7 +1,9 @@
 #include "validators/checks/memory/pointers.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include "base/undisturbed.h"
 #include "base/words.h"
 #include "validators/context/block_findings.h"
 #include "validators/deep/guarded_blocks.h"
@@ -224,6 +226,32 @@ Pointee judge_untracked(Check& check, const PointerArgument& pointer) {
   });
 }
 
+bool releases_lag(Check& check) {
+  return check.runtime.has(HipChange::kReleasesLag) &&
+         !check.runtime.has(HipChange::kReleasesArePromptAgain);
+}
+
+// The runtime still knows what a pool has cached, and some versions what a reset has dropped.
+bool may_linger(Check& check, const BlockRecord& released) {
+  if (released.kind == BlockKind::kStreamOrdered || released.kind == BlockKind::kGraphOwned ||
+      released.state == BlockState::kDroppedByReset) {
+    return true;
+  }
+  return released.kind == BlockKind::kIpc && releases_lag(check);
+}
+
+// Where releases lag, only time tells the block that was freed from a new owner of its address.
+bool goes_on_knowing(Check& check, const BlockRecord& released, uint64_t address) {
+  constexpr uint32_t kLongestLagMs = 500;
+  constexpr useconds_t kPollMicroseconds = 200;
+  const Undisturbed undisturbed;
+  while (releases_lag(check) && now_ms() - released.freed_ms < kLongestLagMs) {
+    usleep(kPollMicroseconds);
+    if (!check.runtime.knows_memory(address)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Pointee judge_memory(Check& check, const PointerArgument& pointer, Block block) {
@@ -277,13 +305,9 @@ void require_hip_memory(Check& check, const Pointee& pointee, const char* name, 
 bool is_still_freed(Check& check, Block block, uint64_t address) {
   if (block->kind == BlockKind::kRegistered) return false;
   if (is_in_guard_zone(address)) return true;
-  // The runtime still knows what a pool has cached, and some versions what a reset has dropped.
-  const bool may_linger = block->kind == BlockKind::kStreamOrdered ||
-                          block->kind == BlockKind::kGraphOwned ||
-                          block->state == BlockState::kDroppedByReset;
   const bool has_owner =
       check.runtime.knows_memory(address)
-          ? !may_linger
+          ? !may_linger(check, *block) && goes_on_knowing(check, *block, address)
           : is_program_memory(find_host_buffer(address, 0, false, check.site).kind);
   if (has_owner) registry().forget_freed(address, 1);
   return !has_owner;
