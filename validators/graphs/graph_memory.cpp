@@ -59,11 +59,16 @@ Access LaunchMemory::allocate(Check& check, const NodeWork::Allocation& allocati
   if (block && allocation->launched_) {
     left_over_ = block;
   } else {
-    if (!block) block = registry().add(check.thread, check.node, allocation->memory_);
+    Allocated& made = allocated_.emplace_back(Allocated{allocation});
+    if (!block) {
+      if (const Block last = allocation->block_.get())
+        made.last_free = {last->freed_by, last->freed_at};
+      block = registry().add(check.thread, check.node, allocation->memory_);
+      made.was_freed = true;
+    }
     block->flags &= static_cast<uint16_t>(~kLeakIgnored);
     allocation->block_ = BlockRef(block);
     allocation->launched_ = true;
-    allocated_.push_back(allocation);
   }
   allocated_ids_.insert(block.id());
   return whole(block, AccessKind::kAllocate);
@@ -86,19 +91,41 @@ void LaunchMemory::complete(Check& check) const {
 }
 
 void LaunchMemory::undo(Check& check) const {
+  if (!check.is_explained()) explain_refusal(check);
   for (const Block block : freed_) Registry::undo_release(block);
-  for (const NodeWork::Allocation& allocation : allocated_) {
-    allocation->launched_ = false;
-    if (const Block block = allocation->live_block()) block->flags |= kLeakIgnored;
+  for (const Allocated& made : allocated_) {
+    const Block block = made.allocation->live_block();
+    if (!block) continue;
+    if (made.was_freed) {
+      registry().release(check.thread, block, made.last_free);
+    } else {
+      made.allocation->launched_ = false;
+      block->flags |= kLeakIgnored;
+    }
   }
-  if (!left_over_ || check.is_explained()) return;
-  check.report(Rule::kInvalidValue, [&](Finding& finding) {
-    finding.message = "the graph cannot run again while memory from its last launch is allocated";
-    finding.details = {
-        {"memory", "is " + describe(*left_over_)},
-        {"fix", "free it first, or instantiate with hipGraphInstantiateFlagAutoFreeOnLaunch"}};
-    add_provenance(finding, *left_over_);
-  });
+}
+
+void LaunchMemory::explain_refusal(Check& check) const {
+  if (left_over_) {
+    return check.report(Rule::kInvalidValue, [&](Finding& finding) {
+      finding.message = "the graph cannot run again while memory from its last launch is allocated";
+      finding.details = {
+          {"memory", "is " + describe(*left_over_)},
+          {"fix", "free it first, or instantiate with hipGraphInstantiateFlagAutoFreeOnLaunch"}};
+      add_provenance(finding, *left_over_);
+    });
+  }
+  if (!check.runtime.has(HipChange::kGraphMustFreeToRunAgain)) return;
+  for (const Allocated& made : allocated_) {
+    const Block block = made.allocation->live_block();
+    if (!made.was_freed || !block) continue;
+    return check.report(Rule::kApiError, [&](Finding& finding) {
+      finding.message = "failed: this HIP runs a graph only once if it allocates and does not free";
+      finding.details = {{"memory", "is " + describe(*block)},
+                         {"fix", "give the graph a node that frees it"}};
+      add_provenance(finding, *block);
+    });
+  }
 }
 
 }  // namespace hipcheck

@@ -52,7 +52,15 @@ class LaunchMemory {
   void undo(Check& check) const;
 
  private:
-  std::vector<NodeWork::Allocation> allocated_;
+  struct Allocated {
+    NodeWork::Allocation allocation;
+    bool was_freed = false;  // since an earlier launch
+    Origin last_free;
+  };
+
+  void explain_refusal(Check& check) const;
+
+  std::vector<Allocated> allocated_;
   std::unordered_set<BlockId> allocated_ids_;
   std::vector<Block> freed_;
   Block left_over_;  // from the launch before

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "validators/checks/memory/pointers.h"
 #include "validators/checks/transfers/checked_transfer.h"
 #include "validators/context/block_findings.h"
 #include "validators/graphs/graph_memory.h"
@@ -33,6 +34,18 @@ bool may_come_later(const Endpoint& end) {
 bool is_end_of_live_block(uint64_t address) {
   const Block before = registry().find(address - 1);
   return before && before->is_live() && !before->contains(address);
+}
+
+enum class Owner : uint8_t { kNobody, kProgram, kRuntime };
+
+Owner owner_of(Check& check, uint64_t address) {
+  if (const Block block = registry().find(address)) {
+    if (block->is_live()) return Owner::kProgram;
+    if (is_still_freed(check, block, address)) return Owner::kNobody;
+  }
+  if (check.runtime.knows_memory(address)) return Owner::kRuntime;
+  const HostBuffer buffer = find_host_buffer(address, 0, false, check.site);
+  return is_program_memory(buffer.kind) ? Owner::kProgram : Owner::kNobody;
 }
 
 }  // namespace
@@ -72,20 +85,27 @@ void check_replaced_blocks(Check& check, const NodeWork& work) {
   for (const NodeWork::Pointer& pointer : work.pointers) {
     const Block then = pointer.block.get();
     if (then && then->is_live()) continue;
-    const Block now = registry().find(pointer.address);
-    if (!now || !now->is_live()) continue;
-    const Rule rule = work.as<KernelWork>() ? Rule::kKernelArgumentFreed : Rule::kAccessAfterFree;
-    check.report(rule, Severity::kWarning, [&](Finding& finding) {
-      finding.message = fmt::format(
-          "{} was freed after its node was made, and another allocation now has the address",
-          pointer.name);
-      if (then) {
-        finding.details.push_back({"was", "in " + describe(*then)});
-        add_provenance(finding, *then);
-      }
-      finding.details.push_back({"now", locate(pointer.address, *now)});
-      finding.related.push_back({"allocated", now->allocated_by, now->allocated_at, "new owner"});
-    });
+    const Owner owner = owner_of(check, pointer.address);
+    if (owner == Owner::kNobody) continue;
+    // A program may have seen that it got the same address again, but not that the runtime did.
+    const bool is_kernel = work.as<KernelWork>();
+    const bool is_certain = owner == Owner::kRuntime && !is_kernel;
+    check.report(is_kernel ? Rule::kKernelArgumentFreed : Rule::kAccessAfterFree,
+                 is_certain ? Severity::kError : Severity::kWarning, [&](Finding& finding) {
+                   finding.message = fmt::format(
+                       "{} was freed after its node was made, and {} now has the address",
+                       pointer.name,
+                       owner == Owner::kRuntime ? "the runtime" : "another allocation");
+                   if (then) {
+                     finding.details.push_back({"was", "in " + describe(*then)});
+                     add_provenance(finding, *then);
+                   }
+                   const Block now = registry().find(pointer.address);
+                   if (!now) return;
+                   finding.details.push_back({"now", locate(pointer.address, *now)});
+                   finding.related.push_back(
+                       {"allocated", now->allocated_by, now->allocated_at, "new owner"});
+                 });
   }
 }
 

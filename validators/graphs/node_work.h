@@ -67,7 +67,7 @@ struct NodeWork {
 NodeWork work_of_transfer(Check& check, Transfer transfer);
 NodeWork work_of_kernel(const Check& check, Launch launch, int device);
 
-// Warns of pointers whose block was freed, and whose address another block has since been given.
+// Reports pointers whose block was freed, and whose address has since found another owner.
 void check_replaced_blocks(Check& check, const NodeWork& work);
 
 }  // namespace hipcheck
