@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/process/modules.h"
 #include "validators/host/heap/heap_shadow.h"
 #include "validators/registry/registry.h"
 
@@ -16,7 +17,7 @@ constexpr uint64_t kWord = sizeof(uintptr_t);
 constexpr uint64_t kMostDeviceBytes = uint64_t{64} << 30;
 
 // How far outside a block a pointer may be, as for an array that counts from 1. Further within
-// another block, it more likely means that one.
+// another block or a module, it more likely means that one.
 constexpr uint64_t kSlack = 1024;
 constexpr uint64_t kSlackWithinAnotherBlock = 64;
 // Gigabytes of data would by chance look like a disguised pointer to somewhere in a large block, so
@@ -128,7 +129,11 @@ void Marker::mark_candidates_near(uintptr_t pointer) {
     const Target& target = targets_[i];
     LeakCandidate& candidate = candidates_[target.candidate];
     const bool is_at_start = pointer - target.base < std::min(kLowTags, target.end - target.base);
-    const bool is_just_outside = target.base - pointer <= slack || pointer - target.end < slack;
+    const auto is_within = [&](uint64_t bytes) {
+      return target.base - pointer <= bytes || pointer - target.end < bytes;
+    };
+    const bool is_just_outside =
+        is_within(slack) && (is_within(kSlackWithinAnotherBlock) || !module_at(pointer));
     if (is_at_start) mark_candidates(pointer);
     if (is_just_outside && candidate.owns_surroundings) mark_found(candidate);
   }
