@@ -1,7 +1,10 @@
 #include "base/process/linkage.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
+#include "base/pages.h"
 #include "base/text.h"
 
 namespace hipcheck {
@@ -140,6 +143,19 @@ void Linkage::for_each_import(std::string_view prefix,
              reinterpret_cast<void**>(module_.bias() + relocation.r_offset)});
     }
   }
+}
+
+void Linkage::rebind(const Import& import, void* function) const {
+  const auto page = reinterpret_cast<uintptr_t>(import.slot) & ~(kPageSize - 1);
+  // The loader makes the whole pages of this segment read-only.
+  const AddressRange relro = module_.segment(PT_GNU_RELRO);
+  const bool is_read_only = relro.base < page + kPageSize && page + kPageSize <= relro.end();
+  const auto protect = [&](int protection) {
+    return !is_read_only || mprotect(reinterpret_cast<void*>(page), kPageSize, protection) == 0;
+  };
+  if (!protect(PROT_READ | PROT_WRITE)) return;
+  *import.slot = function;
+  protect(PROT_READ);
 }
 
 // Tracers and shims export hipMalloc too.

@@ -26,6 +26,8 @@ class Linkage {
   };
   // Those whose names start with `prefix`.
   void for_each_import(std::string_view prefix, FunctionRef<void(const Import&)> visit) const;
+  // Does nothing if the slot cannot be written.
+  void rebind(const Import& import, void* function) const;
 
  private:
   std::span<const Elf64_Sym> symbols() const;

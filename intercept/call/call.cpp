@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "base/words.h"
+#include "intercept/runtime/gpu_faults.h"
 #include "intercept/runtime/last_error.h"
 #include "intercept/runtime/quarantine.h"
+#include "report/live/run.h"
 #include "report/options/options.h"
 #include "validators/checks/handles/handles.h"
 #include "validators/checks/leaks/leaks.h"
@@ -86,7 +88,20 @@ bool Call::forward_by(FunctionRef<hip::Status()> make_call) {
   forwarding_.status =
       options().deep ? make_room_for(make_call) : as_runtime(forwarding_, make_call);
   record_->returned = true;
-  return status() == hip::kSuccess;
+  if (status() == hip::kSuccess) return true;
+  notice_gpu_failure();
+  return false;
+}
+
+// A failed assertion or a trap is no fault that hipcheck hears of, so this call stands for it.
+void Call::notice_gpu_failure() {
+  if (is_routine(status()) || !runtime_fails_every_call_with(status())) return;
+  if (status() == hip::kErrorIllegalAddress) await_gpu_fault();
+  report(Rule::kApiError, [&](Finding& finding) {
+    finding.message = "failed with " + name_of(status());
+    finding.details = {{"cause", "earlier work failed on the GPU, so HIP fails every call"}};
+  });
+  stop_checking();
 }
 
 hip::Status Call::make_room_for(FunctionRef<hip::Status()> make_call) {

@@ -11,9 +11,20 @@
 #include "validators/deep/guarded_blocks.h"
 
 namespace hipcheck {
+namespace {
+
+hip::Status forward_unchecked(Forwarding& forwarding) {
+  const RunningAs runtime(Running::kRuntime);
+  return forwarding.with_own_arguments();
+}
+
+}  // namespace
 
 hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding& forwarding,
                      FunctionRef<void(Call&)> decode) {
+  if (checking_has_stopped.load(std::memory_order_relaxed)) [[unlikely]] {
+    return forward_unchecked(forwarding);
+  }
   const RunningAs own(Running::kHipcheck);
   try {
     if (!this_thread_state) [[unlikely]] {
@@ -31,16 +42,14 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
     Call call({id_of(api), capture_stack(site)}, site, per_thread, forwarding);
     decode(call);
     call.finish();
-    if (options().deep) [[unlikely]] {
+    if (options().deep && !checking_has_stopped) [[unlikely]] {
       guarded_blocks().inspect_finished(call.origin);
     }
   } catch (const std::bad_alloc&) {
     if (forwarding.is_in_runtime) throw;
     mark_incomplete("out of memory");
   }
-  if (forwarding.status) return *forwarding.status;
-  const RunningAs runtime(Running::kRuntime);
-  return forwarding.with_own_arguments();
+  return forwarding.status ? *forwarding.status : forward_unchecked(forwarding);
 }
 
 }  // namespace hipcheck

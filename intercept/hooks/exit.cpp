@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "intercept/runtime/coverage.h"
+#include "intercept/runtime/gpu_faults.h"
 #include "intercept/runtime/runtime.h"
 #include "intercept/runtime/search_aids.h"
 #include "intercept/thread/running.h"
@@ -45,6 +46,7 @@ int finish_run(int status, const CallSite* orderly_exit) {
   if (orderly_exit && !run_has_begun()) return end_run(status);  // for require_calls
   if (!is_own_run() || finished_run.exchange(getpid()) == getpid()) return exit_status_for(status);
   as_hipcheck([&] {
+    await_gpu_fault_report();
     if (this_thread_state) this_thread_state->usage.flush();
     remark_on_coverage_at_exit();
     if (orderly_exit) {

@@ -1,11 +1,9 @@
 #include "intercept/hooks/weak_references.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
 
 #include <set>
 
-#include "base/address_range.h"
 #include "base/process/linkage.h"
 #include "base/undisturbed.h"
 #include "intercept/runtime/entry_points.h"
@@ -29,19 +27,6 @@ void for_each_weak_reference_to_a_wrapper(const Module& hipcheck, const Visit& v
   });
 }
 
-void clear(const Module& module, void** slot) {
-  const auto page = reinterpret_cast<uintptr_t>(slot) & ~(kPageSize - 1);
-  // The loader makes the whole pages of this segment read-only.
-  const AddressRange relro = module.segment(PT_GNU_RELRO);
-  const bool is_read_only = relro.base < page + kPageSize && page + kPageSize <= relro.end();
-  const auto protect = [&](int protection) {
-    return !is_read_only || mprotect(reinterpret_cast<void*>(page), kPageSize, protection) == 0;
-  };
-  if (!protect(PROT_READ | PROT_WRITE)) return;
-  *slot = nullptr;
-  protect(PROT_READ);
-}
-
 void clear_weak_references() {
   const Undisturbed undisturbed;
   const Module hipcheck = *module_at(reinterpret_cast<uintptr_t>(&loads_seen));
@@ -57,7 +42,7 @@ void clear_weak_references() {
       hipcheck, [&](const Module& module, const Linkage::Import& import) {
         const auto linked = runtime_linked_by(module.base);
         if (missing.contains(import.name) && !(linked && Linkage(*linked).function(import.name))) {
-          clear(module, import.slot);
+          Linkage(module).rebind(import, nullptr);
         }
       });
 }

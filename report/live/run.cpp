@@ -233,6 +233,7 @@ std::string_view api_name(ApiId api) {
 }
 
 bool report(const FindingKey& key, FunctionRef<void(Finding&)> describe) {
+  if (checking_has_stopped && key.rule != Rule::kGpuMemoryFault) return false;
   EventRecord* event = find_event(EventKey(key));
   if (!event || rule_info(key.rule).kind == kLeakKind) return report_in_full(key, describe);
   count_event(*event);
@@ -250,6 +251,11 @@ uint64_t source_hash(StackId stack) {
 void add_remark(std::string_view text) { count_text_event(EventType::kRemark, text); }
 
 void mark_incomplete(std::string_view reason) noexcept { record_shortage(reason); }
+
+void stop_checking() {
+  if (checking_has_stopped.exchange(true)) return;
+  add_remark("the GPU failed, and HIP with it: later calls and leaks were not checked");
+}
 
 int exit_status_for(int program_status) {
   const bool overrules = failed && is_own_run() && (program_status & 0xff) == 0;
@@ -286,7 +292,7 @@ void reporting_before_fork() {
 void reporting_after_fork(bool in_child) {
   if (in_child) {
     forget_events_in_child();
-    begun = failed = false;
+    begun = failed = checking_has_stopped = false;
     forked = true;
     current_run = nullptr;
   }

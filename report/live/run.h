@@ -1,5 +1,6 @@
 // The reporting side of a checked process: its beginning, its findings and its end.
 #pragma once
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -29,6 +30,11 @@ void add_remark(std::string_view text);
 
 // hipcheck ran out of its own resources: says so once and marks the run incomplete.
 void mark_incomplete(std::string_view reason) noexcept;
+
+// The runtime fails every call from now on, so whatever else would be found only follows from that.
+// No finding but a GPU fault is reported any more, and the summary says so.
+void stop_checking();
+inline constinit std::atomic<bool> checking_has_stopped{false};
 
 // The status that the process should exit with, given the program's own. Takes no lock.
 int exit_status_for(int program_status);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/address_range.h"
 #include "validators/code/kernel.h"
 
 namespace hipcheck {
@@ -33,6 +34,9 @@ struct KernelCall {
 
 // A pointer argument, or a word inside another argument that may be an address.
 struct PassedAddress {
+  // Stands for every pointer argument that lies beyond the address space.
+  static constexpr uint64_t kOutOfRange = kAddressLimit;
+
   uint64_t address : 48;
   uint64_t parameter : 16;  // indexes Kernel::carriers
 };

@@ -64,15 +64,13 @@ struct RunningKernel {
 
 // One for each place that launched, those with an argument that points there first.
 std::vector<RunningKernel> distinct_launches(const std::vector<LoggedLaunch>& launches,
-                                             uint64_t page, Block block) {
+                                             FunctionRef<bool(uint64_t)> points_there) {
   std::vector<RunningKernel> distinct;
   std::set<std::tuple<const Kernel*, StackId, StackId, bool>> seen;
   for (const LoggedLaunch& logged : launches) {
     RunningKernel running{&logged};
     for (const PassedAddress passed : logged.launch.addresses) {
-      const uint64_t address = passed.address;
-      if (address - page < kPageSize || (block && block->contains(address)) ||
-          (address == 0 && page < kNearNull)) {
+      if (points_there(passed.address)) {
         running.arguments.insert(describe_passing(logged.launch.parameter_of(passed)));
       }
     }
@@ -101,24 +99,44 @@ void add_launch(Finding& finding, const RunningKernel& running, bool is_first) {
   if (logged.node_stack) finding.related.push_back({"made", 0, logged.node_stack, "graph node"});
 }
 
+void report_fault(const std::vector<LoggedLaunch>& launches,
+                  FunctionRef<bool(uint64_t)> points_there, FunctionRef<void(Finding&)> describe) {
+  const std::vector<RunningKernel> running = distinct_launches(launches, points_there);
+  const Origin origin = running.empty() ? Origin{} : running.front().logged->origin;
+  report({Rule::kGpuMemoryFault, Severity::kError, origin.api, origin.stack},
+         [&](Finding& finding) {
+           describe(finding);
+           finding.details.push_back(
+               {"running", counted(launches.size(), "kernel") + " not yet waited for"});
+           for (size_t i = 0; i < std::min(running.size(), kLaunchesShown); ++i) {
+             add_launch(finding, running[i], i == 0);
+           }
+         });
+}
+
 }  // namespace
 
 void explain_gpu_fault(uint64_t address, std::string_view reason) {
   const uint64_t page = address / kPageSize * kPageSize;
   const std::vector<LoggedLaunch> launches = unfinished_launches();
   const Block block = page < kNearNull ? Block() : nearest_block(page, launches);
-  const std::vector<RunningKernel> running = distinct_launches(launches, page, block);
-  const Origin origin = running.empty() ? Origin{} : running.front().logged->origin;
-  report(
-      {Rule::kGpuMemoryFault, Severity::kError, origin.api, origin.stack}, [&](Finding& finding) {
-        finding.message = "the GPU faulted on a page " + whereabouts(page, block);
-        finding.details = {{"page", fmt::format("{}: {}", hex(page), reason)},
-                           {"running", counted(launches.size(), "kernel") + " not yet waited for"}};
-        if (block) add_provenance(finding, *block);
-        for (size_t i = 0; i < std::min(running.size(), kLaunchesShown); ++i) {
-          add_launch(finding, running[i], i == 0);
-        }
-      });
+  const auto points_there = [&](uint64_t passed) {
+    return passed - page < kPageSize || (block && block->contains(passed)) ||
+           (passed == 0 && page < kNearNull);
+  };
+  report_fault(launches, points_there, [&](Finding& finding) {
+    finding.message = "the GPU faulted on a page " + whereabouts(page, block);
+    finding.details = {{"page", fmt::format("{}: {}", hex(page), reason)}};
+    if (block) add_provenance(finding, *block);
+  });
+}
+
+void explain_aperture_violation() {
+  const auto points_there = [](uint64_t passed) { return passed == PassedAddress::kOutOfRange; };
+  report_fault(unfinished_launches(), points_there, [](Finding& finding) {
+    finding.message = "the GPU faulted on an address outside its address space";
+    finding.details = {{"address", "not given by the driver; look for a garbage pointer or index"}};
+  });
 }
 
 }  // namespace hipcheck

@@ -6,5 +6,7 @@ namespace hipcheck {
 
 // Reports what lies at or nearest the page, and the kernels that may be running. Makes no HIP call.
 void explain_gpu_fault(uint64_t address, std::string_view reason);
+// The same for an address that the GPU cannot have at all, which the driver does not name.
+void explain_aperture_violation();
 
 }  // namespace hipcheck

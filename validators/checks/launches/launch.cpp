@@ -51,11 +51,12 @@ void decode_launch(Check& check, const KernelCall& call, int device, Launch& lau
   for (const PointerParameter& parameter : kernel.pointer_parameters) {
     const char* bytes = bytes_of(call, parameter);
     if (call.arguments) check.require_pointer(bytes, parameter.label.c_str());
-    const uint64_t lowest = parameter.is_pointer ? 0 : kLowestAddressInStruct;
     for (uint32_t word = 0; bytes && word < parameter.words; ++word) {
       uint64_t value = 0;
       std::memcpy(&value, bytes + word * sizeof value, sizeof value);
-      if (value >= lowest && value < kAddressLimit) launch.addresses.push_back({value, number});
+      if (parameter.is_pointer || (value >= kLowestAddressInStruct && value < kAddressLimit)) {
+        launch.addresses.push_back({std::min(value, PassedAddress::kOutOfRange), number});
+      }
     }
     ++number;
   }

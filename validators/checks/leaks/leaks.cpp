@@ -77,6 +77,8 @@ class Sites {
   std::map<Key, Site> sites_;
 };
 
+bool seeks_leaks() { return options().detect_leaks && !checking_has_stopped; }
+
 bool can_leak(const BlockRecord& block) {
   using enum BlockKind;
   return !block.has(kLeakIgnored) && block.kind != kStream && block.kind != kEvent &&
@@ -193,21 +195,21 @@ void report_sites(Sites& sites) {
 }  // namespace
 
 void search_as_exit_begins(const CallSite& site, SearchAids& aids) {
-  if (!options().detect_leaks) return;
+  if (!seeks_leaks()) return;
   judge_blocks(site, aids, [&](Block block, Verdict verdict) {
     state_of<VerdictAsExitBegan>(block).emplace(verdict);
   });
 }
 
 void report_leaks(const CallSite& site, SearchAids& aids) {
-  if (!options().detect_leaks) return;
+  if (!seeks_leaks()) return;
   Sites sites;
   judge_blocks(site, aids, [&](Block block, Verdict verdict) { sites.add(block, verdict); });
   report_sites(sites);
 }
 
 size_t report_lost_so_far(const CallSite& site, SearchAids& aids) {
-  if (!options().detect_leaks) return 0;
+  if (!seeks_leaks()) return 0;
   Sites sites;
   size_t count = 0;
   judge_blocks(site, aids, [&](Block block, Verdict verdict) {
@@ -224,7 +226,7 @@ size_t report_lost_so_far(const CallSite& site, SearchAids& aids) {
 }
 
 void report_dropped(std::span<const Block> blocks) {
-  if (!options().detect_leaks) return;
+  if (!seeks_leaks()) return;
   Sites sites;
   for (const Block block : blocks) {
     if (can_leak(*block)) sites.add(block);
