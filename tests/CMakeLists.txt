@@ -15,7 +15,7 @@ endfunction()
 
 hipcheck_subfolders(folders)
 # Later folders ask whether the targets of these exist.
-list(PREPEND folders device harness programs)
+list(PREPEND folders device harness programs benchmarks)
 list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -48,7 +48,7 @@ function(add_runtime_targets name library)
     target_link_options(${name}_process INTERFACE
       LINKER:--dynamic-linker=${${name}_loader},--disable-new-dtags
       LINKER:-rpath,${${name}_comgr_cache_dir})
-    # Last, so that a do-nothing runtime with the same soname is found first.
+    # Last, so that the program's own libraries are found first.
     target_link_libraries(${name}_process INTERFACE -Wl,-rpath,${${name}_library_dir})
   endif()
 
@@ -100,14 +100,11 @@ foreach(major 5 6 7)
   endif()
 endforeach()
 
-# The do-nothing runtimes, the benchmarks and the linter use one runtime. It is older than HIP 7 if
-# possible, because the do-nothing HIP 7 declares for itself what that version adds.
+# The do-nothing runtimes, the benchmarks and the linter use one runtime: the newest.
 set(primary "")
-foreach(runtime IN LISTS available_runtimes)
-  if(NOT primary OR ${runtime}_major LESS 7)
-    set(primary ${runtime})
-  endif()
-endforeach()
+if(available_runtimes)
+  list(GET available_runtimes -1 primary)
+endif()
 
 # compile_commands.json has no entries for .hip files, so scripts/lint reads their flags from here.
 if(available_runtimes)

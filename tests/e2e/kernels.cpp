@@ -49,12 +49,22 @@ TEST_P(Kernels, UnreadableCodeObjectIsCountedInTheSummary) {
 }
 
 TEST_P(Kernels, TheRuntimesMessageAndAbortFollowAFault) {
-  const CheckedRun run = runtime().check({"kernel_probe", "fault"});
+  const CheckedRun run =
+      runtime().check({"kernel_probe", "fault"}, "", {{"HIP_SKIP_ABORT_ON_GPU_ERROR", "0"}});
   EXPECT_EQ(run.report.with_rule("gpu-memory-fault").size(), 1U) << run.transcript();
   const size_t message = run.err.find("Memory access fault by GPU node");
   ASSERT_NE(message, std::string::npos) << run.transcript();
   EXPECT_LT(run.err.find("gpu-memory-fault"), message);
   EXPECT_EQ(run.signal, SIGABRT);
+}
+
+TEST_P(Kernels, TheSummarySaysThatChecksEndedWithAFault) {
+  if (runtime().major_version < 7) GTEST_SKIP() << "a fault aborts the process";
+  const CheckedRun run = runtime().check({"kernel_probe", "fault"});
+  EXPECT_EQ(run.report.errors, 1U) << run.transcript();
+  EXPECT_THAT(run.err, HasSubstr("later calls and leaks were not checked"));
+  EXPECT_EQ(run.signal, 0);
+  EXPECT_NE(run.exit_code, 0);
 }
 
 TEST_P(Kernels, GuardPagesSayWhenTheRuntimeLacksThem) {

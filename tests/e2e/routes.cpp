@@ -6,8 +6,8 @@
 namespace hipcheck::test {
 namespace {
 
-std::string null_runtime(const std::string& name = "null_hip") {
-  return build_path("tests/benchmarks/null_runtime/" + name + "/libamdhip64.so");
+std::string null_runtime() {
+  return build_path("tests/benchmarks/null_runtime/null_hip/libamdhip64.so");
 }
 
 class Routes : public RuntimeTest {
@@ -68,9 +68,8 @@ TEST_P(Routes, GetProcAddress) {
 }
 
 TEST_P(Routes, GetDriverEntryPoint) {
-  if (runtime().major_version < 6) GTEST_SKIP() << "the stand-in for HIP 7 needs HIP 6's headers";
-  expect_double_free(
-      runtime().check({"route_loader", "driver-entry-point", null_runtime("null_hip7")}));
+  if (runtime().major_version < 7) GTEST_SKIP() << "it came with HIP 7";
+  expect_double_free(runtime().check({"route_loader", "driver-entry-point", library()}));
 }
 
 TEST_P(Routes, RuntimeBundledUnderAnotherName) {
@@ -127,7 +126,7 @@ TEST_P(Routes, CapturingStacksOpensNoDescriptor) {
 }
 
 TEST_P(Routes, AnAddressThatPythonKeepsAsANumberIsNoError) {
-  const CheckedRun run = runtime().check({"/usr/bin/env", "python3", "-c", R"(
+  const CheckedRun run = runtime().check({"/usr/bin/python3", "-c", R"(
 import ctypes, sys
 def allocate():
     pointer = ctypes.c_void_p()

@@ -189,7 +189,7 @@ int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   const auto runtime = std::ranges::find(runtimes(), argc == 3 ? argv[1] : "", &Runtime::name);
   if (runtime == runtimes().end()) {
-    std::fputs("usage: scenario_driver hip5|hip6 PROGRAM [GoogleTest flags]\n", stderr);
+    std::fputs("usage: scenario_driver RUNTIME PROGRAM [GoogleTest flags]\n", stderr);
     return 2;
   }
   if (!runtime->missing.empty()) {

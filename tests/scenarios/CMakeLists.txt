@@ -1,4 +1,4 @@
-# Each file here becomes one program and one ctest test per runtime: hip5_<file>, hip6_<file>.
+# Each file here becomes one program and one ctest test per runtime: hip7.2_<file> and so on.
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.hip)
 add_custom_target(scenarios)

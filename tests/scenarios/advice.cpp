@@ -24,6 +24,11 @@ BUG(range_past_end, "range-past-end", says("4,096 bytes past the end")) {
   OK(FLAGGED(hipStreamAttachMemAsync(stream, start, kBytes, hipMemAttachSingle)));
   OK(FLAGGED(hipMemRangeGetAttribute(&answer, size, attribute, start, kBytes)));
   OK(FLAGGED(hipMemRangeGetAttributes(data, &size, &attribute, 1, start, kBytes)));
+#if HIP_VERSION_MAJOR >= 7
+  const hipMemLocation gpu{hipMemLocationTypeDevice, 0};
+  OK(FLAGGED(hipMemAdvise_v2(start, kBytes, hipMemAdviseSetReadMostly, gpu)));
+  OK(FLAGGED(hipMemPrefetchAsync_v2(start, kBytes, gpu, 0, stream)));
+#endif
   OK(hipDeviceSynchronize());
 }
 
@@ -82,7 +87,7 @@ BUG(null_results, "null-argument", options("on_error=refuse")) {
   FLAGGED(hipHostGetFlags(nullptr, memory));
 }
 
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
 BUG(copy_not_made_synchronous, "unordered-access") {
   const DeviceBuffer<char> to(256), from(256);
   const Stream stream;
@@ -92,7 +97,9 @@ BUG(copy_not_made_synchronous, "unordered-access") {
   OK(FLAGGED(hipMemsetAsync(to, 0, 256, stream)));
   OK(hipDeviceSynchronize());
 }
+#endif
 
+#if HIP_VERSION_MAJOR >= 6
 // Its flag has the value of hipHostRegisterReadOnly.
 CORRECT(write_to_coarse_grained_registration) {
   const HostBuffer<char> host(256);
@@ -103,6 +110,13 @@ CORRECT(write_to_coarse_grained_registration) {
   OK(hipHostUnregister(host));
 }
 #endif
+
+BUG(size_of_a_range_not_wanted, "null-argument", may_crash(), says("psize")) {
+  const DeviceBuffer<char> memory(64);
+  void* base = nullptr;
+  size_t size = 0;
+  OK(FLAGGED(hipMemGetAddressRange(&base, buggy ? nullptr : &size, memory)));
+}
 
 BUG(answer_of_the_wrong_size, "invalid-value", says("must be 4"), min_hip(6)) {
   void* managed = nullptr;

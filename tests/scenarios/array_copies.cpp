@@ -33,10 +33,12 @@ BUG(rows_past_end, "array-region-past-end", says("y 1 + height 8, but there are 
   OK(FLAGGED(hipMemcpy2DFromArrayAsync(host, kRow, image, 0, y, kRow, 8, kDown, nullptr)));
   OK(FLAGGED(hipMemcpy2DToArray_spt(image, 0, y, host, kRow, kRow, 8, kUp)));
   OK(FLAGGED(hipMemcpy2DFromArray_spt(host, kRow, image, 0, y, kRow, 8, kDown)));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
   OK(FLAGGED(hipMemcpy2DToArrayAsync_spt(image, 0, y, host, kRow, kRow, 8, kUp, nullptr)));
   OK(FLAGGED(hipMemcpy2DFromArrayAsync_spt(host, kRow, image, 0, y, kRow, 8, kDown, nullptr)));
   OK(FLAGGED(hipMemcpyFromArray_spt(host, image, 0, y, kRow * 8, kDown)));
+#endif
+#if HIP_VERSION_MAJOR >= 6
   const Array other({16, 8, 0});
   OK(FLAGGED(hipMemcpy2DArrayToArray(other, 0, 0, image, 0, y, kRow, 8, hipMemcpyDefault)));
 #endif

@@ -85,7 +85,7 @@ BUG(described_after_free, "stale-handle", may_crash()) {
   if (buggy) RELATED("freed", hipFreeArray(image.release()));
   hipChannelFormatDesc format;
   OK(FLAGGED(hipGetChannelDesc(&format, handle)));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
   HIP_ARRAY_DESCRIPTOR flat;
   HIP_ARRAY3D_DESCRIPTOR deep;
   OK(FLAGGED(hipArrayGetDescriptor(&flat, handle)));
@@ -111,7 +111,7 @@ BUG(free_as_the_only_wait, "incidental-wait") {
   OK(hipDeviceSynchronize());
 }
 
-// These runtimes have no mipmaps, but look at the arguments first. See also hip7_calls.
+// These runtimes have no mipmaps, but look at the arguments first. See also tests/stand_in.
 BUG(mipmap_channels, "channel-count") {
   hipMipmappedArray_t mipmap = nullptr;
   const hipChannelFormatDesc format{8, 8, buggy ? 8 : 0, 0, hipChannelFormatKindUnsigned};

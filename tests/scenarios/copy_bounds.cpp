@@ -87,7 +87,7 @@ BUG(every_fill, "fill-past-end") {
   FLAGGED(hipMemsetD8Async(device, 1, kSize + extra, stream));
   FLAGGED(hipMemsetD16Async(device, 1, kSize / 2 + extra, stream));
   FLAGGED(hipMemsetD32Async(device, 1, kSize / 4 + extra, stream));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
   FLAGGED(hipMemsetAsync_spt(device, 1, kSize + extra, stream));
 #endif
   OK(hipStreamSynchronize(stream));

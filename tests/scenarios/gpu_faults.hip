@@ -13,6 +13,12 @@ SOFTHSA_KERNEL(clear, View view) {
 
 SOFTHSA_KERNEL(load, float* out, const float* in, long index) { *out = in[index]; }
 
+SOFTHSA_KERNEL(ignore, float*) {}
+
+SOFTHSA_KERNEL(trap_if, bool condition) {
+  if (condition) __builtin_trap();
+}
+
 namespace {
 
 // Large enough to have pages of its own in either layout.
@@ -43,6 +49,73 @@ BUG(fault_on_null, "gpu-memory-fault", may_crash(), says("null")) {
   const DeviceBuffer<float> out(1);
   FLAGGED(load<<<1, 1>>>(out, buggy ? nullptr : out.get(), 0));
   OK(hipDeviceSynchronize());
+}
+
+BUG(fault_on_garbage_pointer, "gpu-memory-fault", may_crash(), says("outside its address space"),
+    says("argument 2")) {
+  const DeviceBuffer<float> out(1);
+  auto* const garbage = reinterpret_cast<float*>(0xcdcdcdcdcdcdcdcd);
+  load<<<1, 1>>>(out, out, 0);
+  FLAGGED(load<<<1, 1>>>(out, buggy ? garbage : out.get(), 0));
+  OK(hipDeviceSynchronize());
+}
+
+BUG(fault_on_garbage_index, "gpu-memory-fault", may_crash(), says("outside its address space"),
+    says("none of whose arguments")) {
+  const DeviceBuffer<float> out(1);
+  FLAGGED(load<<<1, 1>>>(out, out, buggy ? 1L << 56 : 0));
+  OK(hipDeviceSynchronize());
+}
+
+CORRECT(garbage_pointer_that_is_not_used) {
+  ignore<<<1, 1>>>(reinterpret_cast<float*>(0xcdcdcdcdcdcdcdcd));
+  OK(hipDeviceSynchronize());
+}
+
+namespace {
+
+// Correct, but each step goes wrong if `fail` makes all later calls fail.
+template <class Fail>
+void carry_on_after(Fail fail) {
+  const DeviceBuffer<float> data(64), other(1);
+  const HostBuffer<float> host(64);
+  const Stream first, second;
+  OK(hipHostRegister(host, 64 * sizeof(float), 0));
+  OK(hipMemcpyAsync(host, data, sizeof(float), hipMemcpyDeviceToHost, first));
+  fail(other.get());
+  OK(hipStreamSynchronize(first));
+  OK(hipMemsetAsync(data, 0, sizeof(float), second));
+  OK(hipStreamSynchronize(second));
+  const DeviceBuffer<float> later(64);
+  void* with_flags = nullptr;
+  OK(hipExtMallocWithFlags(&with_flags, 64, hipDeviceMallocFinegrained));
+  OK(hipFree(with_flags));
+  OK(hipHostUnregister(host));
+}
+
+void fault_and_carry_on(bool buggy) {
+  carry_on_after([&](float* data) {
+    FLAGGED(load<<<1, 1>>>(data, buggy ? nullptr : data, 0));
+    OK(hipDeviceSynchronize());
+    ENSURE(hipDeviceSynchronize() == (buggy ? hipErrorIllegalAddress : hipSuccess));
+  });
+}
+
+}  // namespace
+
+BUG(nothing_follows_from_a_fault, "gpu-memory-fault", min_hip(7)) { fault_and_carry_on(buggy); }
+
+BUG(nothing_follows_under_deep_checks, "gpu-memory-fault", min_hip(7), options("deep=1")) {
+  fault_and_carry_on(buggy);
+}
+
+BUG(nothing_follows_from_a_trap, "api-error", min_hip(7), cpu_device(), says("earlier work")) {
+  carry_on_after([&](float*) {
+    trap_if<<<1, 1>>>(buggy);
+    for (int device = 0; buggy && hipGetDevice(&device) == hipSuccess;) {
+    }
+    OK(FLAGGED(hipDeviceSynchronize()));
+  });
 }
 
 BUG(read_past_guard_page, "gpu-memory-fault", both_layouts(), may_crash(), min_hip(6, 1),

@@ -169,7 +169,7 @@ BUG(destroyed_executable, "stale-handle", options("on_error=refuse")) {
   hipGraphExec_t exec = RELATED("created", Executable(graph).release());
   if (buggy) RELATED("freed", hipGraphExecDestroy(exec));
   FLAGGED(hipGraphLaunch(exec, nullptr));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
   FLAGGED(hipGraphUpload(exec, nullptr));
   FLAGGED(hipGraphLaunch_spt(exec, nullptr));
 #endif
@@ -177,7 +177,7 @@ BUG(destroyed_executable, "stale-handle", options("on_error=refuse")) {
   if (!buggy) OK(hipGraphExecDestroy(exec));
 }
 
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
 BUG(disabled_node, "kernel-argument-freed", cpu_device()) {
   char* gone = DeviceBuffer<char>(kBytes).release();
   const Touching kernel(gone);
@@ -191,7 +191,9 @@ BUG(disabled_node, "kernel-argument-freed", cpu_device()) {
   OK(hipGraphNodeSetEnabled(exec, node, buggy));
   FLAGGED(exec.run());
 }
+#endif
 
+#if HIP_VERSION_MAJOR >= 6
 #pragma clang diagnostic ignored "-Wdeprecated-declarations"
 BUG(driver_and_generic_fills, "fill-past-end", options("on_error=refuse")) {
   const DeviceBuffer<char> data(kBytes);

@@ -30,6 +30,40 @@ BUG(address_has_new_owner, "access-after-free", severity("warning"), packed(), c
   OK(hipFree(data));
 }
 
+BUG(runtime_has_taken_the_address, "access-after-free", options("on_error=refuse"),
+    says("the runtime now has")) {
+  const DeviceBuffer<char> kept(kBytes);
+  char* data = DeviceBuffer<char>(kBytes).release();
+  const Graph graph;
+  graph.fill(kept);
+  RELATED("made", graph.fill(data));
+  if (buggy) RELATED("freed", hipFree(data));
+  const Executable exec(graph);
+  const Stream stream;
+  void* base = nullptr;
+  size_t size = 0;
+  if (hipMemGetAddressRange(&base, &size, data) != hipSuccess) skip("the address was not reused");
+  FLAGGED(hipGraphLaunch(exec, stream));
+  OK(hipDeviceSynchronize());
+  if (!buggy) OK(hipFree(data));
+}
+
+// Such a launch is not captured: it runs at once.
+BUG(launch_on_a_capturing_stream, "access-after-free", packed(), max_hip(7, 2),
+    options("on_error=refuse")) {
+  const Stream stream;
+  char* data = DeviceBuffer<char>(kBytes).release();
+  const Executable exec(Graph(stream, [&] { OK(hipMemsetAsync(data, 1, kBytes, stream)); }));
+  if (buggy) RELATED("freed", hipFree(data));
+  const Graph empty(stream, [&] { OK(FLAGGED(hipGraphLaunch(exec, stream))); });
+  OK(hipDeviceSynchronize());
+  if (buggy) return;
+  char first = 0;
+  OK(hipMemcpy(&first, data, 1, hipMemcpyDeviceToHost));
+  ENSURE(first == 1);
+  OK(hipFree(data));
+}
+
 // The work runs at the launch and not at the capture, and the stream runs work again afterwards.
 BUG(launch_is_work_on_its_stream, "unordered-access") {
   const Stream first, second;
@@ -135,7 +169,7 @@ BUG(host_node_tells_the_host, "unordered-access") {
   OK(hipDeviceSynchronize());
 }
 
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
 CORRECT(captured_host_function) {
   const Stream second;
   const DeviceBuffer<char> data(kBytes);
@@ -174,7 +208,7 @@ BUG(joined_stream_runs_work_again, "unordered-access") {
   OK(hipDeviceSynchronize());
 }
 
-BUG(wait_invalidates_capture, "api-error", options("deep=1")) {
+BUG(wait_invalidates_capture, "api-error", options("deep=1"), min_hip(6)) {
   const Stream stream;
   const DeviceBuffer<char> data(kBytes);
   hipGraph_t graph = nullptr;
@@ -186,6 +220,7 @@ BUG(wait_invalidates_capture, "api-error", options("deep=1")) {
   if (!buggy) OK(hipGraphDestroy(graph));
 }
 
+#if HIP_VERSION_MAJOR >= 6
 BUG(capture_into_a_graph, "unordered-access") {
   const Stream stream;
   const DeviceBuffer<char> data(kBytes);
@@ -198,6 +233,7 @@ BUG(capture_into_a_graph, "unordered-access") {
   OK(hipStreamEndCapture(stream, &same));
   FLAGGED(Executable(graph).run());
 }
+#endif
 
 BUG(temporary_memory, "access-after-free", options("on_error=refuse")) {
   const Stream stream;
@@ -234,7 +270,12 @@ BUG(free_node_beside_a_use, "async-free-race", options("on_error=refuse")) {
   void* data = nullptr;
   hipGraphNode_t allocation = add_allocation(graph, data);
   hipGraphNode_t fill = graph.fill(data, allocation), free = nullptr;
-  OK(hipDrvGraphAddMemFreeNode(&free, graph, buggy ? &allocation : &fill, 1, data));
+  hipGraphNode_t* after = buggy ? &allocation : &fill;
+#if HIP_VERSION_MAJOR >= 6
+  OK(hipDrvGraphAddMemFreeNode(&free, graph, after, 1, data));
+#else
+  OK(hipGraphAddMemFreeNode(&free, graph, after, 1, data));
+#endif
   FLAGGED(Executable(graph).run());
 }
 
@@ -246,9 +287,49 @@ BUG(freed_by_another_graph, "freed-twice", options("on_error=refuse")) {
   OK(hipGraphAddMemFreeNode(&node, freeing, nullptr, 0, data));
   const Executable allocate(allocating), free(freeing);
   OK(allocate.run());
-  OK(free.run());
-  if (!buggy) OK(allocate.run());
+  if (buggy) OK(free.run());
   FLAGGED(free.run());
+}
+
+CORRECT(allocated_and_freed_in_turn, max_hip(6, 3)) {
+  const Graph allocating, freeing;
+  void* data = nullptr;
+  add_allocation(allocating, data);
+  hipGraphNode_t node = nullptr;
+  OK(hipGraphAddMemFreeNode(&node, freeing, nullptr, 0, data));
+  const Executable allocate(allocating), free(freeing);
+  OK(allocate.run());
+  OK(free.run());
+  OK(allocate.run());
+  OK(hipMemset(data, 1, kBytes));
+  OK(hipFree(data));
+  OK(allocate.run());
+  OK(free.run());
+}
+
+BUG(allocating_graph_launched_again, "api-error", min_hip(6, 4), says("only once")) {
+  const Graph graph;
+  void* data = nullptr;
+  RELATED("allocated", add_allocation(graph, data));
+  const Executable exec(graph);
+  OK(exec.run());
+  OK(hipFree(data));
+  if (buggy) ENSURE(FLAGGED(exec.run()) != hipSuccess);
+}
+
+BUG(refused_launch_allocates_nothing, "access-after-free", min_hip(6, 4), also("api-error"),
+    options("on_error=refuse")) {
+  const Graph graph;
+  void* data = nullptr;
+  add_allocation(graph, data);
+  const Executable exec(graph);
+  OK(exec.run());
+  if (buggy) {
+    RELATED("freed", hipFree(data));
+    ENSURE(exec.run() != hipSuccess);
+  }
+  OK(FLAGGED(hipMemset(data, 1, kBytes)));
+  if (!buggy) OK(hipFree(data));
 }
 
 // The node is set while the memory is freed.
@@ -271,12 +352,10 @@ BUG(memory_outlasts_the_launch, "use-before-async-alloc") {
   void* data = nullptr;
   add_allocation(graph, data);
   const Executable exec(graph);
-  for (int round = 0; round < 2; ++round) {
-    OK(hipGraphLaunch(exec, first));
-    FLAGGED(hipMemsetAsync(data, 1, kBytes, buggy ? second : first));
-    OK(hipDeviceSynchronize());
-    OK(hipFree(data));
-  }
+  OK(hipGraphLaunch(exec, first));
+  FLAGGED(hipMemsetAsync(data, 1, kBytes, buggy ? second : first));
+  OK(hipDeviceSynchronize());
+  OK(hipFree(data));
 }
 
 BUG(graph_memory_lost, "memory-leak") {

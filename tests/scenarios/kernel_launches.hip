@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "tests/harness/scenario.h"
 
 // Without twins: they do nothing on the CPU device.
@@ -143,7 +145,7 @@ BUG(cooperative_routes, "kernel-argument-freed", cpu_device()) {
   FLAGGED(hipLaunchCooperativeKernel_spt(kStore, 1, 1, arguments.list, 0, nullptr));
   hipLaunchParams on_each{const_cast<void*>(kStore), 1, 1, arguments.list, 0, stream};
   FLAGGED(hipLaunchCooperativeKernelMultiDevice(&on_each, 1, 0));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
   hipFunction_t store = module.store();
   FLAGGED(hipModuleLaunchCooperativeKernel(store, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments.list));
   hipFunctionLaunchParams of_module{store, 1, 1, 1, 1, 1, 1, 0, stream, arguments.list};
@@ -159,6 +161,48 @@ BUG(function_from_symbol, "kernel-argument-freed", cpu_device(), min_hip(6, 2)) 
   FLAGGED(launch(function, arguments));
 }
 #endif
+
+#if HIP_VERSION_MAJOR >= 7
+BUG(extensible_routes, "kernel-argument-freed", cpu_device(), says("argument 2 of store")) {
+  const Module module(
+      [](hipModule_t* loaded) { return hipModuleLoadFatBinary(loaded, OwnBundle().start); });
+  const hipFunction_t store = module.store();
+  Arguments arguments(buggy);
+  const hipLaunchConfig_t config{1, 1};
+  const HIP_LAUNCH_CONFIG driver_config{1, 1, 1, 1, 1, 1};
+  OK(FLAGGED(hipLaunchKernelExC(&config, kStore, arguments.list)));
+  OK(FLAGGED(hipDrvLaunchKernelEx(&driver_config, store, arguments.list, nullptr)));
+}
+
+BUG(library_routes, "kernel-argument-freed", cpu_device(), says("argument 2 of store")) {
+  hipLibrary_t library = nullptr;
+  hipJitOption* const no_options = nullptr;
+  OK(hipLibraryLoadData(&library, OwnBundle().start, no_options, {}, 0, {}, {}, 0));
+  hipKernel_t named = nullptr, listed[3] = {};
+  OK(hipLibraryEnumerateKernels(listed, std::size(listed), library));
+  const auto is_store = [](hipKernel_t kernel) {
+    const char* name = "";
+    return hipKernelGetName(&name, kernel) == hipSuccess && std::strcmp(name, "store") == 0;
+  };
+  const hipKernel_t* found = std::ranges::find_if(listed, is_store);
+  ENSURE(found != std::end(listed));
+  Arguments arguments(buggy);
+  OK(FLAGGED(launch(reinterpret_cast<hipFunction_t>(*found), arguments)));
+  OK(hipLibraryGetKernel(&named, library, "store"));
+  OK(FLAGGED(hipLaunchKernel(static_cast<const void*>(named), 1, 1, arguments.list, 0, nullptr)));
+  OK(hipDeviceSynchronize());
+  OK(hipLibraryUnload(library));
+}
+#endif
+
+// HIP 5.7 often still knows such a block for a moment. A refusal shows that each time was seen.
+BUG(used_straight_after_a_launch_and_a_free, "access-after-free", options("on_error=refuse")) {
+  for (int round = 0; round < 20; ++round) {
+    const Arguments arguments(buggy);
+    const hipError_t status = FLAGGED(hipMemset(arguments.packed.out, 0, sizeof(int)));
+    ENSURE((status == hipSuccess) != buggy);
+  }
+}
 
 BUG(module_from_bare_elf, "kernel-argument-freed", cpu_device()) {
   const Module module([](hipModule_t* loaded) {

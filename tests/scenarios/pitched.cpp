@@ -70,7 +70,7 @@ BUG(every_2d_copy, "copy-past-end", says("1 byte past the end")) {
   FLAGGED(hipDrvMemcpy2DUnaligned(&copy));
   FLAGGED(hipMemcpy2DAsync(device, kPitch, host, kPitch, kWidth, kRows, kUp, stream));
   FLAGGED(hipMemcpyParam2DAsync(&copy, stream));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
   FLAGGED(hipMemcpy2DAsync_spt(device, kPitch, host, kPitch, kWidth, kRows, kUp, stream));
 #endif
   OK(hipStreamSynchronize(stream));
@@ -87,7 +87,7 @@ BUG(every_3d_copy, "copy-past-end", says("1 byte past the end")) {
   FLAGGED(hipDrvMemcpy3D(&driver_copy));
   FLAGGED(hipMemcpy3DAsync(&copy, stream));
   FLAGGED(hipDrvMemcpy3DAsync(&driver_copy, stream));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
   FLAGGED(hipMemcpy3DAsync_spt(&copy, stream));
 #endif
   OK(hipStreamSynchronize(stream));
@@ -100,11 +100,44 @@ BUG(every_2d_fill, "fill-past-end", options("on_error=refuse")) {
   FLAGGED(hipMemset2D_spt(device, kPitch, 1, kWidth, kRows));
   OK(hipDeviceSynchronize());
   FLAGGED(hipMemset2DAsync(device, kPitch, 1, kWidth, kRows, stream));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
   FLAGGED(hipMemset2DAsync_spt(device, kPitch, 1, kWidth, kRows, stream));
 #endif
   OK(hipStreamSynchronize(stream));
 }
+
+#if HIP_VERSION_MAJOR >= 7
+BUG(every_typed_2d_fill, "fill-past-end", options("on_error=refuse"), says("1 byte past the end")) {
+  const DeviceBuffer device(exact_size(kImageBytes, buggy));
+  OK(FLAGGED(hipMemsetD2D8(device, kPitch, 1, kWidth, kRows)));
+  OK(FLAGGED(hipMemsetD2D16(device, kPitch, 1, kWidth, kRows)));
+  OK(FLAGGED(hipMemsetD2D32(device, kPitch, 1, kWidth, kRows)));
+  OK(FLAGGED(hipMemsetD2D8Async(device, kPitch, 1, kWidth, kRows, nullptr)));
+  OK(FLAGGED(hipMemsetD2D16Async(device, kPitch, 1, kWidth, kRows, nullptr)));
+  OK(FLAGGED(hipMemsetD2D32Async(device, kPitch, 1, kWidth, kRows, nullptr)));
+  OK(hipDeviceSynchronize());
+}
+
+// Unlike CUDA's, the width is in bytes.
+CORRECT(typed_2d_fill_counts_bytes) {
+  const DeviceBuffer device(kImageBytes);
+  const HostBuffer host(kImageBytes);
+  OK(hipMemsetD2D32(device, kPitch, ~0U, 64, 2));
+  OK(hipMemcpy(host, device, kImageBytes, hipMemcpyDeviceToHost));
+  ENSURE(host[kPitch + 63] != 0 && host[kPitch + 64] == 0);
+}
+
+BUG(every_3d_peer_copy, "copy-past-end", says("1 byte past the end")) {
+  const DeviceBuffer to(exact_size(kVolumeBytes, buggy)), from(kVolumeBytes);
+  hipMemcpy3DPeerParms copy{};
+  copy.dstPtr = volume(to);
+  copy.srcPtr = volume(from);
+  copy.extent = make_hipExtent(kWidth, kRows, kSlices);
+  OK(FLAGGED(hipMemcpy3DPeer(&copy)));
+  OK(FLAGGED(hipMemcpy3DPeerAsync(&copy, nullptr)));
+  OK(hipDeviceSynchronize());
+}
+#endif
 
 BUG(every_3d_fill, "fill-past-end", options("on_error=refuse")) {
   const DeviceBuffer device(exact_size(kVolumeBytes, buggy));
@@ -114,7 +147,7 @@ BUG(every_3d_fill, "fill-past-end", options("on_error=refuse")) {
   FLAGGED(hipMemset3D_spt(volume(device), 1, extent));
   OK(hipDeviceSynchronize());
   FLAGGED(hipMemset3DAsync(volume(device), 1, extent, stream));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
   FLAGGED(hipMemset3DAsync_spt(volume(device), 1, extent, stream));
 #endif
   OK(hipStreamSynchronize(stream));

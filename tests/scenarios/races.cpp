@@ -94,7 +94,7 @@ BUG(memset_returns_early, "unordered-access", min_hip(6)) {
   FLAGGED(pair.write(pair.second));
 }
 
-BUG(memset_blocks_only_on_old_runtimes, "incidental-wait", max_hip(5)) {
+BUG(memset_blocks_only_on_old_runtimes, "incidental-wait", max_hip(5, 5)) {
   const Pair pair;
   OK(hipMemset(pair.buffer, 0, kSize));
   if (!buggy) OK(hipStreamQuery(nullptr));

@@ -98,7 +98,7 @@ BUG(race_that_another_process_may_order, "unordered-access", severity("warning")
   OK(hipDeviceSynchronize());
 }
 
-// The CPU device has no graphics interop. tests/hip7 has the calls that succeed.
+// The CPU device has no graphics interop. tests/stand_in has the calls that succeed.
 BUG(garbage_interop_handles, "unknown-handle", options("on_error=refuse")) {
   const DeviceBuffer<char> memory(kBytes);
   auto resource = reinterpret_cast<hipGraphicsResource_t>(memory.get());
@@ -121,3 +121,15 @@ BUG(null_external_descriptor, "null-argument", may_crash()) {
   hipExternalMemory_t external;
   if (buggy) FLAGGED(hipImportExternalMemory(&external, nullptr));
 }
+
+#if HIP_VERSION_MAJOR >= 7
+// The range is whole pages, so it may reach past its block.
+BUG(exported_range_past_its_pages, "range-past-end") {
+  const DeviceBuffer<char> memory(5000);
+  int file = -1;
+  const size_t bytes = buggy ? 3 * 4096 : 2 * 4096;
+  OK(FLAGGED(
+      hipMemGetHandleForAddressRange(&file, memory, bytes, hipMemRangeHandleTypeDmaBufFd, 0)));
+  close(file);
+}
+#endif

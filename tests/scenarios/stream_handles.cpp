@@ -70,7 +70,7 @@ CORRECT(every_way_to_make_and_ask_a_stream) {
     OK(hipStreamGetFlags(stream, &flags));
     OK(hipStreamGetFlags_spt(stream, &flags));
     OK(hipStreamWaitEvent_spt(stream, event, 0));
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
     hipDevice_t device = -1;
     OK(hipStreamGetDevice(stream, &device));
     OK(hipEventRecord_spt(event, stream));
@@ -83,6 +83,10 @@ CORRECT(every_way_to_make_and_ask_a_stream) {
         &calls, 0));
     OK(hipStreamSynchronize(stream));
     ENSURE(calls == 3);
+#endif
+#if HIP_VERSION_MAJOR >= 7
+    unsigned long long id = 0;
+    OK(hipStreamGetId(stream, &id));
 #endif
     OK(hipStreamSynchronize(stream));
     OK(hipStreamQuery_spt(stream));

@@ -4,7 +4,7 @@
 __device__ float weights[32];
 __managed__ int totals[8];
 
-#if HIP_VERSION_MAJOR >= 6
+#if HIP_VERSION >= 50700000
 #define ASYNC_PER_THREAD(name) name##_spt
 #else
 #define ASYNC_PER_THREAD(name) name

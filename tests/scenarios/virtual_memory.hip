@@ -198,7 +198,9 @@ CORRECT(retain_export_and_import, min_hip(6)) {
   OK(hipMemRetainAllocationHandle(&retained, arena.base));
   OK(hipMemGetAllocationPropertiesFromHandle(&found, retained));
   OK(hipMemExportToShareableHandle(&file, retained, kFile, 0));
-  OK(hipMemImportFromShareableHandle(&imported, &file, kFile));
+  // HIP 7 takes the descriptor itself, as CUDA does.
+  void* shared = HIP_VERSION_MAJOR >= 7 ? reinterpret_cast<void*>(intptr_t{file}) : &file;
+  OK(hipMemImportFromShareableHandle(&imported, shared, kFile));
   OK(hipMemMap(arena.base + arena.chunks++ * kChunk, kChunk, 0, imported, 0));
   OK(hipMemRelease(imported));
   OK(allow(arena.base, 2 * kChunk));

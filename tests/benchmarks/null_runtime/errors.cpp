@@ -6,7 +6,6 @@
 namespace {
 
 constexpr int kInvalidDevice = 101;
-constexpr int kIllegalAddress = 700;
 
 constinit thread_local int last_error = 0;
 constinit thread_local int last_result = 0;
@@ -24,7 +23,4 @@ extern "C" int hipExtGetLastError() { return std::exchange(last_result, 0); }
 extern "C" int hipPeekAtLastError() { return null_hip::returned(last_error); }
 extern "C" int hipSetDevice(int device) { return null_hip::returned(device ? kInvalidDevice : 0); }
 extern "C" int hipCtxSetCurrent() { return null_hip::returned(0); }
-
-// Answers as every call does once a GPU has faulted.
-extern "C" int hipExtMallocWithFlags() { return null_hip::returned(kIllegalAddress); }
 // NOLINTEND(readability-identifier-naming)

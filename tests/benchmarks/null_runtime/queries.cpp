@@ -25,7 +25,7 @@ constexpr int kMostThreadsPerBlock = 1024;
 
 hipError_t hipGetDevice(int* device) { return answer(device, 0); }
 hipError_t hipGetDeviceCount(int* count) { return answer(count, 1); }
-hipError_t hipRuntimeGetVersion(int* version) { return answer(version, POSED_VERSION); }
+hipError_t hipRuntimeGetVersion(int* version) { return answer(version, HIP_VERSION); }
 hipError_t hipStreamGetFlags(hipStream_t, unsigned* flags) { return answer(flags, 0U); }
 hipError_t hipStreamIsCapturing(hipStream_t, hipStreamCaptureStatus* status) {
   return answer(status, hipStreamCaptureStatusNone);

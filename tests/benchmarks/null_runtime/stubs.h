@@ -1,6 +1,4 @@
-// A libamdhip64 that does nothing, for timing hipcheck alone and for calling the HIP 7 entry points
-// that no installable runtime has. To add an entry point, add one of these to stubs.cpp or
-// hip7.cpp.
+// A libamdhip64 that does nothing, for timing hipcheck alone. tests/stand_in builds on it.
 #pragma once
 
 namespace null_hip {

@@ -34,6 +34,14 @@ int main() {
   hipMemset(host, 0, 100);
   SHOW(hipDeviceGet(&unused, 99));
 
+#if HIP_VERSION_MAJOR >= 7
+  // The last call's result is kept apart from the last error.
+  hipSetDevice(99);
+  hipMemcpy(host + 100, host, 4, hipMemcpyHostToDevice);
+  hipDeviceSynchronize();
+  SHOW(hipExtGetLastError());
+#endif
+
   void* huge = nullptr;
   SHOW(hipMalloc(&huge, size_t{1} << 50));
   SHOW(hipFree(device));

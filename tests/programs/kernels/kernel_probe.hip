@@ -101,7 +101,10 @@ int main(int, char** argv) {
   if (mode == "open") return open_shared(argv[2]);
   if (mode == "allocate") freed_memory();
   if (mode == "stale") idle<<<1, 1>>>(freed_memory());
-  if (mode == "fault") store<<<1, 1>>>(freed_memory());
+  if (mode == "fault") {
+    idle<<<1, 1>>>(nullptr);  // the runtime allocates for its first launch, perhaps in freed memory
+    store<<<1, 1>>>(freed_memory());
+  }
   if (mode == "compile") launch_compiled(argv[2]);
   if (mode == "unreadable") launch_unreadable();
   return hipDeviceSynchronize();

@@ -1,13 +1,10 @@
-// HIP 7's entry points, and mipmapped, external and graphics memory.
-#include <bit>
-
+// Entry points newer than HIP 7.2, and mipmapped, external and graphics memory.
 #include "tests/harness/arrays.h"
-#include "tests/hip7/hip7_api.h"
+#include "tests/stand_in/future_api.h"
 
 namespace {
 
 hipMemLocation gpu{hipMemLocationTypeDevice, 0};
-size_t failed_index;
 
 hipExternalMemory_t import_page() {
   hipExternalMemoryHandleDesc description{};
@@ -20,68 +17,50 @@ hipExternalMemory_t import_page() {
 
 }  // namespace
 
-BUG(batch_item_past_end, "copy-past-end", says("dsts[1]")) {
-  const DeviceBuffer<char> small(100), large(200), source(200);
-  void *dsts[] = {large, small}, *srcs[] = {source, source};
-  size_t sizes[] = {200, buggy ? 101U : 100U};
-  CopyAttributes attributes{CopyAttributes::kStreamOrder};
-  OK(FLAGGED(hipMemcpyBatchAsync(dsts, srcs, sizes, 2, nullptr, nullptr, 0, &failed_index, {})));
-  OK(FLAGGED(hipMemcpyWithAttributesAsync(small, source, sizes[1], &attributes, {})));
+BUG(copy_with_attributes_past_end, "copy-past-end") {
+  const DeviceBuffer<char> to(100), from(200);
+  hipMemcpyAttributes attributes{hipMemcpySrcAccessOrderStream};
+  OK(FLAGGED(hipMemcpyWithAttributesAsync(to, from, buggy ? 101 : 100, &attributes, {})));
 }
 
-BUG(batch_count_past_its_lists, "range-past-end", says("dsts")) {
-  const DeviceBuffer<char> to(100), from(100);
-  void *dsts[] = {to}, *srcs[] = {from};
-  size_t sizes[] = {100};
-  const size_t count = buggy ? SIZE_MAX : 1;
-  OK(FLAGGED(hipMemcpyBatchAsync(dsts, srcs, sizes, count, {}, {}, 0, &failed_index, {})));
-}
-
-BUG(batch_source_overwritten, "unordered-access") {
+// HIP 7.2 has the call, but refuses attributes.
+BUG(batch_source_read_during_the_call, "unordered-access") {
   const DeviceBuffer<char> to(100), from(100);
   const Stream first, second;
   void *dsts[] = {to}, *srcs[] = {from};
-  size_t sizes[] = {100}, start = 0;
-  CopyAttributes attributes{buggy ? CopyAttributes::kStreamOrder : CopyAttributes::kDuringCall};
+  size_t sizes[] = {100}, start = 0, failed_index = 0;
+  hipMemcpyAttributes attributes{buggy ? hipMemcpySrcAccessOrderStream
+                                       : hipMemcpySrcAccessOrderDuringApiCall};
   OK(hipMemcpyBatchAsync(dsts, srcs, sizes, 1, &attributes, &start, 1, &failed_index, first));
   OK(FLAGGED(hipMemsetAsync(from, 0, 100, second)));
 }
 
-BUG(batch_rows_count_elements, "copy-past-end", says("opList[0].src")) {
-  const Array image({16, 8, 0});
-  const DeviceBuffer<float> rows(20 * 7 + 16);
-  CopyOperation copy{{CopyOperand::kPointer, rows, {buggy ? 21U : 20U}},
-                     {CopyOperand::kArray, image.get()},
-                     {16, 8, 1}};
-  OK(FLAGGED(hipMemcpy3DBatchAsync(1, &copy, &failed_index, 0, nullptr)));
+BUG(box_with_attributes_past_end, "copy-past-end") {
+  const DeviceBuffer<char> to(64 * 4), from(64 * 5);
+  hipMemcpy3DBatchOp copy{.src = {hipMemcpyOperandTypePointer},
+                          .dst = {hipMemcpyOperandTypePointer},
+                          .extent = {64, buggy ? 5U : 4U, 1},
+                          .srcAccessOrder = hipMemcpySrcAccessOrderStream};
+  copy.src.op.ptr = {from};
+  copy.dst.op.ptr = {to};
   OK(FLAGGED(hipMemcpy3DWithAttributesAsync(&copy, 0, nullptr)));
 }
 
-BUG(peer_box_past_end, "copy-past-end") {
-  const DeviceBuffer<char> to(64 * 4 * 2), from(64 * 4 * 3);
-  PeerCopy copy{{.rows = {from, 64, 64, 4}}, {.rows = {to, 64, 64, 4}}, {64, 4, buggy ? 3U : 2U}};
-  OK(FLAGGED(hipMemcpy3DPeer(&copy)));
-  OK(FLAGGED(hipMemcpy3DPeerAsync(&copy, nullptr)));
-}
-
-BUG(wide_fill_counts_bytes, "fill-past-end") {
-  const DeviceBuffer<char> rows(128 + 64);
-  OK(FLAGGED(hipMemsetD2D32(rows, 128, 0, buggy ? 68 : 64, 2)));
+CORRECT(results_of_a_range_are_optional) {
+  const DeviceBuffer<char> memory(64);
+  void* base = nullptr;
+  OK(hipMemGetAddressRange(&base, nullptr, memory));
 }
 
 BUG(ranges_past_end, "range-past-end") {
   void* managed;
   OK(hipMallocManaged(&managed, 4096));
   size_t size = buggy ? 4097 : 4096, start = 0;
-  int file;
-  OK(FLAGGED(hipMemAdvise_v2(managed, size, hipMemAdviseSetReadMostly, gpu)));
-  OK(FLAGGED(hipMemPrefetchAsync_v2(managed, size, gpu, 0, nullptr)));
   OK(FLAGGED(hipMemDiscardBatchAsync(&managed, &size, 1, 0, nullptr)));
   OK(FLAGGED(hipDrvMemDiscardBatchAsync(&managed, &size, 1, 0, nullptr)));
   OK(FLAGGED(hipMemPrefetchBatchAsync(&managed, &size, 1, &gpu, &start, 1, 0, nullptr)));
   OK(FLAGGED(hipMemDiscardAndPrefetchBatchAsync(&managed, &size, 1, &gpu, &start, 1, 0, {})));
   OK(FLAGGED(hipDrvMemDiscardAndPrefetchBatchAsync(&managed, &size, 1, &gpu, &start, 1, 0, {})));
-  OK(FLAGGED(hipMemGetHandleForAddressRange(&file, managed, size, 1, 0)));
   OK(hipFree(managed));
 }
 
@@ -174,17 +153,10 @@ BUG(graphics_image_unregistered, "stale-handle") {
   if (!buggy) OK(hipGraphicsUnregisterResource(resource));
 }
 
-CORRECT(exported_range_rounded_up_to_pages) {
-  const DeviceBuffer<char> device(5000);
-  int file;
-  OK(hipMemGetHandleForAddressRange(&file, device, 8192, 1, 0));
-}
-
 BUG(only_a_host_pool_gives_host_memory, "wrong-copy-kind") {
-  const auto host = std::bit_cast<hipMemLocationType>(2);
   hipMemPoolProps properties{};
   properties.allocType = hipMemAllocationTypePinned;
-  properties.location.type = buggy ? hipMemLocationTypeDevice : host;
+  properties.location.type = buggy ? hipMemLocationTypeDevice : hipMemLocationTypeHost;
   hipMemPool_t pool;
   OK(hipMemPoolCreate(&pool, &properties));
   void* memory;

@@ -1,4 +1,5 @@
-// HIP 7's libraries. Each holds one kernel, "store", and one 64-byte variable.
+// Libraries, with the calls that HIP 7.2 lacks. Each holds one kernel, "store", and one 64-byte
+// variable.
 #include <cstddef>
 
 #include "tests/benchmarks/null_runtime/stubs.h"
@@ -15,16 +16,17 @@ int answer(T* place, T value) {
 
 }  // namespace
 
+MAKES_HANDLE(hipLibraryLoadData)
 MAKES_HANDLE(hipLibraryLoadFromFile)
 MAKES_HANDLE(hipLibraryGetModule)
-MAKES_HANDLE(hipLibraryEnumerateKernels)
+MAKES_HANDLE(hipLibraryGetKernel)
+MAKES_HANDLE(hipKernelGetFunction)
 MAKES_HANDLE(hipModuleEnumerateFunctions)
+SUCCEEDS(hipLibraryUnload)
 
 extern "C" {
 
-int hipLibraryGetKernelCount(unsigned* count) { return answer(count, 1U); }
 int hipModuleGetFunctionCount(unsigned* count) { return answer(count, 1U); }
-int hipKernelGetName(const char** name) { return answer(name, kKernelName); }
 const char* hipKernelNameRef() { return kKernelName; }
 
 int hipLibraryGetGlobal(char** address, size_t* bytes) {

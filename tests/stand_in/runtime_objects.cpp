@@ -1,4 +1,4 @@
-// Objects that the installable runtimes cannot make over the CPU device, and HIP 7's calls on them.
+// Objects that the installable runtimes cannot make over the CPU device, and calls that they lack.
 #include <cstddef>
 
 #include "tests/benchmarks/null_runtime/stubs.h"
@@ -47,6 +47,11 @@ SUCCEEDS(hipGraphicsMapResources)
 SUCCEEDS(hipGraphicsUnmapResources)
 SUCCEEDS(hipGraphicsUnregisterResource)
 SUCCEEDS(hipMemSetMemPool)
-SUCCEEDS(hipMemGetHandleForAddressRange)
+SUCCEEDS(hipMemcpyBatchAsync)
 SUCCEEDS(hipMemcpyWithAttributesAsync)
 SUCCEEDS(hipMemcpy3DWithAttributesAsync)
+SUCCEEDS(hipDrvMemDiscardAndPrefetchBatchAsync)
+SUCCEEDS(hipDrvMemDiscardBatchAsync)
+SUCCEEDS(hipMemDiscardAndPrefetchBatchAsync)
+SUCCEEDS(hipMemDiscardBatchAsync)
+SUCCEEDS(hipMemPrefetchBatchAsync)
