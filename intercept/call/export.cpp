@@ -11,8 +11,12 @@
 #include "validators/deep/guarded_blocks.h"
 
 namespace hipcheck {
-
 namespace {
+
+hip::Status forward_unchecked(Forwarding& forwarding) {
+  const RunningAs runtime(Running::kRuntime);
+  return forwarding.with_own_arguments();
+}
 
 [[gnu::always_inline]] inline void check_call(Api api, bool per_thread, const CallSite& site,
                                               Forwarding& forwarding,
@@ -25,7 +29,7 @@ namespace {
   call.finish();
   CallCounter& returned = call.thread.calls_returned;
   returned.store(returned.load(std::memory_order_relaxed) + 1, std::memory_order_release);
-  if (options().deep) [[unlikely]] {
+  if (options().deep && !checking_has_stopped) [[unlikely]] {
     guarded_blocks().inspect_finished(call.origin);
   }
 }
@@ -34,6 +38,9 @@ namespace {
 
 hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding& forwarding,
                      FunctionRef<void(Call&)> decode) {
+  if (checking_has_stopped.load(std::memory_order_relaxed)) [[unlikely]] {
+    return forward_unchecked(forwarding);
+  }
   const RunningAs own(Running::kHipcheck);
   try {
     if (!this_thread_state) [[unlikely]] {
@@ -52,9 +59,7 @@ hip::Status run_call(Api api, bool per_thread, const CallSite& site, Forwarding&
     if (forwarding.is_in_runtime) throw;
     mark_incomplete("out of memory");
   }
-  if (forwarding.status) return *forwarding.status;
-  const RunningAs runtime(Running::kRuntime);
-  return forwarding.with_own_arguments();
+  return forwarding.status ? *forwarding.status : forward_unchecked(forwarding);
 }
 
 }  // namespace hipcheck

@@ -1,5 +1,6 @@
 // A run is the checking of one process, from its first HIP call to its summary.
 #pragma once
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -29,6 +30,11 @@ void add_remark(std::string_view text);
 
 // Call when hipcheck runs out of a resource. Marks the run incomplete; prints the first reason.
 void mark_incomplete(std::string_view reason) noexcept;
+
+// The runtime fails every call from now on, so whatever else would be found only follows from that.
+// No finding but a GPU fault is reported any more, and the summary says so.
+void stop_checking();
+inline constinit std::atomic<bool> checking_has_stopped{false};
 
 // The status that the process should exit with, given the program's own. Takes no lock.
 int exit_status_for(int program_status);

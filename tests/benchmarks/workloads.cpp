@@ -173,6 +173,11 @@ void mixed_step(Work& work, uint32_t random) {
   require(hipFree(scratch));
 }
 
+void prepare_busy(Work& work) {
+  prepare_device_blocks<10000, 4096>(work);
+  require(hipDeviceSynchronize());
+}
+
 void busy_kernel_and_wait(Work& work, uint32_t random) {
   launch_busy_kernel(work.blocks[random % work.blocks.size()]);
   require(hipDeviceSynchronize());
@@ -260,7 +265,7 @@ constexpr Workload kWorkloads[] = {
     {"overrun", prepare_lanes, overrun},
     {"leak", prepare_nothing, leak},
     {"step", prepare_lanes, mixed_step},
-    {"busy", prepare_device_blocks<10000, 4096>, busy_kernel_and_wait},
+    {"busy", prepare_busy, busy_kernel_and_wait},
     {"graph", prepare_graph, replay_graph},
     {"library", prepare_library, register_library_and_launch},
 };
