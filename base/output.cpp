@@ -10,10 +10,10 @@
 #include <mutex>
 #include <tuple>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/files.h"
 #include "base/per_process.h"
 #include "base/text.h"
-#include "base/undisturbed.h"
 
 namespace hipcheck {
 namespace {
@@ -25,7 +25,7 @@ bool identify(int fd, const char* name, struct statx& file) {
 
 // Identifies the original stderr. A dup() of it would keep a pipe open after the program closed it,
 // and the reader would never see EOF.
-struct GivenStderr {
+struct OriginalStderr {
   bool exists;
   struct statx identity;
   std::array<char, PATH_MAX> path;
@@ -45,7 +45,7 @@ struct GivenStderr {
   }
 };
 
-constinit GivenStderr given{};
+constinit OriginalStderr given{};
 
 // spdlog's stderr sink would go through the program's stdio stream.
 class StderrSink : public spdlog::sinks::base_sink<std::recursive_mutex> {
@@ -67,7 +67,7 @@ struct Diagnostics : spdlog::logger {
 }  // namespace
 
 void remember_stderr() {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   given.exists = identify(STDERR_FILENO, "", given.identity);
   const bool has_name = S_ISREG(given.identity.stx_mode) || S_ISCHR(given.identity.stx_mode);
   if (!has_name || readlink("/proc/self/fd/2", given.path.data(), PATH_MAX - 1) < 0) {
@@ -77,7 +77,7 @@ void remember_stderr() {
 
 bool print_lines(std::string_view lines) noexcept {
   if (!given.exists) return false;
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   if (given.is_writable_as(STDERR_FILENO)) return write_all(STDERR_FILENO, lines);
 
   // Look for another descriptor of the same file: often stdout, or a test runner's saved copy.
@@ -91,7 +91,7 @@ bool print_lines(std::string_view lines) noexcept {
 }
 
 void print_diagnostic(std::string_view message) noexcept {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   try {
     per_process<Diagnostics>().warn(printable(message));
   } catch (const std::bad_alloc&) {

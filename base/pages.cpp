@@ -75,7 +75,7 @@ void prefer_huge_pages(void* pages, size_t bytes) noexcept {
   errno = saved_errno;
 }
 
-void for_each_own_mapping(FunctionRef<void(uintptr_t, size_t)> visit) {
+void for_each_hipcheck_mapping(FunctionRef<void(uintptr_t, size_t)> visit) {
   for (const Chunk* chunk = newest_chunk; chunk; chunk = chunk->older) {
     for (const OwnMapping& mapping : chunk->mappings) {
       if (const size_t bytes = mapping.bytes) visit(mapping.base, bytes);

@@ -22,6 +22,6 @@ void* map_pages(size_t bytes);
 void prefer_huge_pages(void* pages, size_t bytes) noexcept;
 
 // Lets the leak scan skip hipcheck's own memory.
-void for_each_own_mapping(FunctionRef<void(uintptr_t base, size_t bytes)> visit);
+void for_each_hipcheck_mapping(FunctionRef<void(uintptr_t base, size_t bytes)> visit);
 
 }  // namespace hipcheck

@@ -90,9 +90,9 @@ bool can_read_memory() {
   return read_word(reinterpret_cast<uintptr_t>(&probe)) == probe;
 }
 
-bool is_own_memory(uintptr_t address) {
+bool is_hipcheck_memory(uintptr_t address) {
   bool own = false;
-  for_each_own_mapping([&](uintptr_t base, size_t bytes) { own |= address - base < bytes; });
+  for_each_hipcheck_mapping([&](uintptr_t base, size_t bytes) { own |= address - base < bytes; });
   return own;
 }
 

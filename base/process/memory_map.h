@@ -43,6 +43,6 @@ std::optional<uint64_t> read_word(uintptr_t address);
 bool can_read_memory();
 
 // Whether `address` is in memory that hipcheck mapped for itself.
-bool is_own_memory(uintptr_t address);
+bool is_hipcheck_memory(uintptr_t address);
 
 }  // namespace hipcheck

@@ -9,8 +9,8 @@
 #include <memory>
 #include <optional>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/sparse_table.h"
-#include "base/undisturbed.h"
 
 namespace hipcheck {
 namespace {
@@ -31,7 +31,7 @@ void mark_this_thread(uint32_t value) {
 [[gnu::noinline]] AddressRange ask_for_stack() {
   // With no stack limit, glibc lets the main stack reach down to the heap.
   constexpr size_t kDeepest = size_t{1} << 30;
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   pthread_attr_t attributes;
   void* base = nullptr;
   size_t size = 0;

@@ -147,8 +147,8 @@ void allocate_managed(Call& call, Address* result, uint64_t size, unsigned flags
                          "is neither hipMemAttachGlobal nor hipMemAttachHost");
 }
 
-void enqueue_on_whole(Call& call, Stream& stream, Block block, AccessKind use) {
-  const Access access{block, {block->base, block->size}, use, "dev_ptr"};
+void enqueue_on_whole(Call& call, Stream& stream, Block block, AccessKind kind) {
+  const Access access{block, {block->base, block->size}, kind, "dev_ptr"};
   enqueue_work(call, stream, {&access, 1});
 }
 

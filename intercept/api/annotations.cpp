@@ -1,7 +1,7 @@
 // Implements the macros of hipcheck/hipcheck.h.
 #include "intercept/call/export.h"
 #include "intercept/include/hipcheck/hipcheck.h"
-#include "intercept/runtime/search_aids.h"
+#include "intercept/runtime/leak_scan_support.h"
 #include "report/live/run.h"
 #include "validators/checks/leaks/leaks.h"
 #include "validators/checks/memory/pools.h"
@@ -38,8 +38,8 @@ size_t annotate(Call& call, int request, Address address, uint64_t bytes, const 
       free_to_pool(call, address);
       break;
     case HIPCHECK_REQUEST_CHECK_LEAKS: {
-      ProcessSearchAids aids(Devices::kInReach);
-      return report_lost_so_far(call.site, aids);
+      ProcessLeakScanSupport support(Devices::kInReach);
+      return report_lost_so_far(call.site, support);
     }
     default:
       annotate_block(call, request, address, bytes, name);

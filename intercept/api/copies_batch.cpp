@@ -29,9 +29,9 @@ class ItemName {
 };
 
 // The transfers of one call: add() checks each, and forward() records the outcome of all.
-class Batch {
+class TransferBatch {
  public:
-  Batch(Call& call, Handle stream) : call_(call), stream_(call.stream(stream)) {
+  TransferBatch(Call& call, Handle stream) : call_(call), stream_(call.stream(stream)) {
     if (stream_ && stream_->is_capturing()) stream_ = nullptr;
   }
 
@@ -42,7 +42,7 @@ class Batch {
     item.accesses = item.checked.accesses();
     // A source that is not read in stream order is left out of the race check.
     if (order > hip::SrcAccessOrder::kStream && !item.accesses.empty() &&
-        item.accesses.back().use == AccessKind::kRead) {
+        item.accesses.back().kind == AccessKind::kRead) {
       item.accesses = item.accesses.first(item.accesses.size() - 1);
       item.epoch = enqueue_work(call_, *stream_, item.accesses);
     } else {
@@ -102,7 +102,7 @@ class Batch {
   std::deque<Item> items_;  // a deque, because an Item points into itself
 };
 
-bool is_plain(unsigned flags) { return (flags & ~hip::kCopyHints) == 0; }
+bool has_only_hint_flags(unsigned flags) { return (flags & ~hip::kCopyHints) == 0; }
 
 void copy_batch(Call& call, const Address* dst_list, const Address* src_list,
                 const uint64_t* size_list, uint64_t count,
@@ -113,11 +113,11 @@ void copy_batch(Call& call, const Address* dst_list, const Address* src_list,
   const auto sizes = read_list(call, size_list, srcs.size(), "sizes");
   const auto attributes = read_list(call, attribute_list, attribute_count, "attrs");
   const auto starts = read_list(call, start_list, attributes.size(), "attrsIdxs");
-  Batch batch(call, stream);
+  TransferBatch batch(call, stream);
   hip::MemcpyAttributes current{};
   for (size_t i = 0, next = 0; i < sizes.size(); ++i) {
     while (next < starts.size() && starts[next] <= i) current = attributes[next++];
-    if (!is_plain(current.flags)) continue;
+    if (!has_only_hint_flags(current.flags)) continue;
     batch.add(copy_1d(dsts[i], srcs[i], sizes[i], hip::kDefaultKind), {"dsts", i, ""},
               {"srcs", i, ""}, current.order);
   }
@@ -129,8 +129,8 @@ void copy_batch(Call& call, const Address* dst_list, const Address* src_list,
 void copy_with_attributes(Call& call, Address dst, Address src, uint64_t size,
                           const hip::MemcpyAttributes* given, Handle stream) {
   const hip::MemcpyAttributes attributes = given ? *given : hip::MemcpyAttributes{};
-  Batch batch(call, stream);
-  if (is_plain(attributes.flags)) {
+  TransferBatch batch(call, stream);
+  if (has_only_hint_flags(attributes.flags)) {
     batch.add(copy_1d(dst, src, size, hip::kDefaultKind), ItemName("dst"), ItemName("src"),
               attributes.order);
   }
@@ -171,13 +171,13 @@ void copy_3d_batch(Call& call, uint64_t count, const hip::Memcpy3DBatchOp* list,
                    uint64_t flags, Handle stream) {
   static constexpr ExtentNames kExtent{"extent.width", "extent.height", "extent.depth"};
   const auto copies = read_list(call, list, count, "opList");
-  Batch batch(call, stream);
+  TransferBatch batch(call, stream);
   for (size_t i = 0; i < copies.size(); ++i) {
     const hip::Memcpy3DBatchOp& copy = copies[i];
     const uint64_t element = element_of(copy);
     const auto dst = decode_operand(call, copy.dst, element, copy.extent.width);
     const auto src = decode_operand(call, copy.src, element, copy.extent.width);
-    if (!dst || !src || !is_plain(copy.flags)) continue;
+    if (!dst || !src || !has_only_hint_flags(copy.flags)) continue;
     batch.add({.dst = *dst,
                .src = *src,
                .names = &kExtent,

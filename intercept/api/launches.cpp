@@ -21,7 +21,7 @@ using hip::LaunchExtra;
 void wait_for_kernel(Call& call, Handle stream) {
   if (any_capture_in_progress()) return;
   if (call.is_per_thread() && stream <= hip::kStreamLegacy) stream = hip::kStreamPerThread;
-  if (OwnCalls()(Api::hipStreamSynchronize, stream) != hip::kSuccess) return;
+  if (InternalHipCalls()(Api::hipStreamSynchronize, stream) != hip::kSuccess) return;
   LaunchLog& log = launch_log_of(call.thread);
   log.forget_last();
   if (options().deep) guarded_blocks().inspect_after(log.scratch.launch, call.origin);

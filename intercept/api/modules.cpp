@@ -126,7 +126,7 @@ void get_library_module(Call& call, const Handle* module, Handle library) {
 void enumerate_functions(Call& call, const Handle* functions, unsigned room, Handle module,
                          const char* count_function, FunctionRef<const char*(Handle)> name_of) {
   if (!call.forward() || !functions) return;
-  const OwnCalls own_calls;
+  const InternalHipCalls own_calls;
   unsigned count = 0;
   own_calls(count_function, &count, module);
   for (const Handle function : std::span(functions, std::min(count, room))) {
@@ -137,7 +137,7 @@ void enumerate_functions(Call& call, const Handle* functions, unsigned room, Han
 void enumerate_library(Call& call, const Handle* kernels, unsigned room, Handle library) {
   enumerate_functions(call, kernels, room, library, "hipLibraryGetKernelCount", [](Handle kernel) {
     const char* name = nullptr;
-    OwnCalls()("hipKernelGetName", &name, kernel);
+    InternalHipCalls()("hipKernelGetName", &name, kernel);
     return name;
   });
 }

@@ -47,7 +47,8 @@ void import_memory(Call& call, Address* result, BlockKind kind,
   call.require_pointer(result, "devPtr");
   if (!call.forward() || !result) return;
   AddressRange opened{};
-  if (OwnCalls()(Api::hipMemGetAddressRange, &opened.base, &opened.size, *result) != hip::kSuccess)
+  if (InternalHipCalls()(Api::hipMemGetAddressRange, &opened.base, &opened.size, *result) !=
+      hip::kSuccess)
     return;
   const AddressRange shared = without_redzones(opened, &handle);
   // From 6.0 the runtime returns the start of the whole allocation, including the redzone.

@@ -44,7 +44,7 @@ void create_masked_stream(Call& call, Handle* stream, uint32_t mask_size, const 
 void create_context_stream(Call& call, Handle* stream, Handle, unsigned flags, int) {
   create_stream_on(call, stream, flags, [&] {
     int device = call.device();
-    OwnCalls()(Api::hipStreamGetDevice, *stream, &device);
+    InternalHipCalls()(Api::hipStreamGetDevice, *stream, &device);
     return device;
   });
 }

@@ -40,7 +40,8 @@ template <BlockKind kind>
 void get_global(Call& call, const Address*, const uint64_t*, Handle module, const char* name) {
   if (!call.forward() || !name) return call.report_null_if_refused(name, "name");
   NewBlock variable{.kind = kind, .base = 0, .device = call.device()};
-  OwnCalls()(static_cast<Api>(call.origin.api), &variable.base, &variable.size, module, name);
+  InternalHipCalls()(static_cast<Api>(call.origin.api), &variable.base, &variable.size, module,
+                     name);
   add_variable(call.thread, call.origin, variable, module, name);
 }
 

@@ -16,7 +16,7 @@ using hip::ResourceType;
 template <class Format>
 using Resource = hip::ResourceDesc<Format>;
 
-Block check_line(Call& call, Address address, uint64_t bytes) {
+Block check_linear_memory(Call& call, Address address, uint64_t bytes) {
   const Pointee pointee = check_range(call, "devPtr", address, "sizeInBytes", bytes);
   require_hip_memory(call, pointee, "devPtr", address);
   return pointee.block;
@@ -49,7 +49,7 @@ Block check_resource(Call& call, const Resource<Format>& resource) {
       return require_handle(call, BlockKind::kMipmappedArray, resource.memory, "the mipmap");
     case ResourceType::kLinear:
       check_format(call, resource.format);
-      return check_line(call, resource.memory, resource.width);
+      return check_linear_memory(call, resource.memory, resource.width);
     case ResourceType::kPitch2D:
       return check_rows(call, resource.memory, {resource.width, resource.height},
                         check_format(call, resource.format), resource.pitch);
@@ -165,7 +165,7 @@ void bind_array(Call& call, const void* reference, Handle array, const void* for
 
 void set_line(Call& call, void*, const void* reference, Address address, uint64_t size) {
   // A null address unbinds.
-  if (address != 0) check_line(call, address, known_size(size));
+  if (address != 0) check_linear_memory(call, address, known_size(size));
   unbind(call, reference);
   if (call.needs_explaining()) {
     explain_bad_alignment(call, "dptr", address, DeviceAttribute::kTextureAlignment);

@@ -64,7 +64,7 @@ hip::Status as_runtime(Forwarding& forwarding, FunctionRef<hip::Status()> make_c
 
 // Errors that any call can return, whatever its arguments. From 7.0, every call returns such an
 // error once a GPU has faulted.
-bool is_circumstantial(hip::Status status) {
+bool is_independent_of_arguments(hip::Status status) {
   using namespace hip;
   constexpr std::array kStates = {
       kErrorOutOfMemory,   kErrorNotInitialized, kErrorEccNotCorrectable, kErrorIllegalAddress,
@@ -74,7 +74,7 @@ bool is_circumstantial(hip::Status status) {
 }
 
 std::string name_of(hip::Status status) {
-  const OwnCalls own_calls;
+  const InternalHipCalls own_calls;
   auto* name = reinterpret_cast<const char* (*)(hip::Status)>(runtime_symbol("hipGetErrorName"));
   return fmt::format("{} ({})", name ? name(status) : "error", status);
 }
@@ -87,7 +87,7 @@ bool Call::forward_by(FunctionRef<hip::Status()> make_call) {
   }
   save_to_log(Table::kThreads, *record_);
   forwarding_.status =
-      options().deep ? make_room_for(make_call) : as_runtime(forwarding_, make_call);
+      options().deep ? forward_evicting_on_oom(make_call) : as_runtime(forwarding_, make_call);
   record_->returned = true;
   if (status() == hip::kSuccess) return true;
   notice_gpu_failure();
@@ -105,7 +105,7 @@ void Call::notice_gpu_failure() {
   stop_checking();
 }
 
-hip::Status Call::make_room_for(FunctionRef<hip::Status()> make_call) {
+hip::Status Call::forward_evicting_on_oom(FunctionRef<hip::Status()> make_call) {
   // From 7.0 the last error is sticky, so a failed first attempt must not leave one.
   const SavedLastError before;
   const hip::Status first = as_runtime(forwarding_, make_call);
@@ -136,7 +136,7 @@ bool Call::may_explain_with(Rule rule) const {
   // The runtime also returns "out of memory" for an invalid size.
   const bool is_bad_size = (rule == Rule::kSizeOverflow || rule == Rule::kMisaligned) &&
                            status() == hip::kErrorOutOfMemory;
-  return (is_bad_size || !is_circumstantial(status())) && is_unexplained();
+  return (is_bad_size || !is_independent_of_arguments(status())) && is_unexplained();
 }
 
 void Call::report_value(Rule rule, Severity severity, const char* name, ArgumentValue argument,

@@ -126,7 +126,7 @@ class Call : public Check {
 
  private:
   bool forward_by(FunctionRef<hip::Status()> make_call);
-  hip::Status make_room_for(FunctionRef<hip::Status()> make_call);
+  hip::Status forward_evicting_on_oom(FunctionRef<hip::Status()> make_call);
   [[gnu::cold]] void notice_gpu_failure();
   bool is_unexplained() const;
   bool may_explain_with(Rule rule) const;

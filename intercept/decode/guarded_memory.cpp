@@ -40,7 +40,7 @@ std::optional<Placement> place_between_redzones(const NewBlock& block, unsigned 
   backing.held_bytes = loaded_runtime.has(HipChange::kFreeMemoryComesFromTheDriver)
                            ? round_up(backing.bytes, kPageSize)
                            : backing.bytes;
-  if (OwnCalls()(Api::hipExtMallocWithFlags, &backing.base, backing.bytes, flags) !=
+  if (InternalHipCalls()(Api::hipExtMallocWithFlags, &backing.base, backing.bytes, flags) !=
       hip::kSuccess) {
     return std::nullopt;
   }
@@ -57,7 +57,7 @@ std::optional<Placement> place(const NewBlock& block, unsigned flags) {
 
 // Frees a dummy block on the same device, which waits and fails exactly as the real hipFree would.
 hip::Status wait_as_free_does(int current_device, int device) {
-  const OwnCalls call;
+  const InternalHipCalls call;
   Address stand_in = 0;
   if (device != current_device) call(Api::hipSetDevice, device);
   hip::Status status = call(Api::hipMalloc, &stand_in, uint64_t{1});
@@ -121,7 +121,7 @@ bool free_guarded(Call& call, Block block) {
 }
 
 void drop_guarded(Call& call) {
-  OwnCalls()(Api::hipDeviceSynchronize);
+  InternalHipCalls()(Api::hipDeviceSynchronize);
   guarded_blocks().inspect_all(call.device(), call.origin);
   empty_quarantine(call.origin);
   for (const Backing& backing : guarded_blocks().forget_device(call.device())) {

@@ -10,12 +10,13 @@ namespace {
 
 Block ask_for_symbol(Call& call, Address symbol) {
   NewBlock variable{.kind = BlockKind::kSymbol, .base = 0, .device = call.device()};
-  if (OwnCalls()(Api::hipGetSymbolAddress, &variable.base, symbol) == hip::kErrorInvalidSymbol) {
+  if (InternalHipCalls()(Api::hipGetSymbolAddress, &variable.base, symbol) ==
+      hip::kErrorInvalidSymbol) {
     report_unknown_symbol(call, symbol);
   }
   const auto member = gpu_modules().find(symbol);
   if (!member || !variable.base) return {};
-  OwnCalls()(Api::hipGetSymbolSize, &variable.size, symbol);
+  InternalHipCalls()(Api::hipGetSymbolSize, &variable.size, symbol);
   const Block block = add_variable(call.thread, {}, variable, member->module, member->name);
   if (block) remember_symbol(symbol, call.device(), block);
   return block;

@@ -8,8 +8,8 @@
 
 #include "intercept/runtime/coverage.h"
 #include "intercept/runtime/gpu_faults.h"
+#include "intercept/runtime/leak_scan_support.h"
 #include "intercept/runtime/runtime.h"
-#include "intercept/runtime/search_aids.h"
 #include "intercept/thread/running.h"
 #include "report/live/run.h"
 #include "report/options/options.h"
@@ -33,25 +33,27 @@ constinit Exit* next_quick_exit = nullptr;
 
 // Before any destructor or handler has run.
 void begin_exit(const CallSite& site) {
-  if (running != Running::kProgram || !is_own_run() || began_exit.exchange(getpid()) == getpid())
+  if (running != Running::kProgram || !is_run_of_this_process() ||
+      began_exit.exchange(getpid()) == getpid())
     return;
   as_hipcheck([&] {
-    ProcessSearchAids aids(Devices::kInReach);
-    search_as_exit_begins(site, aids);
+    ProcessLeakScanSupport support(Devices::kInReach);
+    scan_before_exit_handlers(site, support);
   });
 }
 
 // Returns the status to exit with. Leaks are checked only if `orderly_exit` is set.
 int finish_run(int status, const CallSite* orderly_exit) {
   if (orderly_exit && !run_has_begun()) return end_run(status);  // for require_calls
-  if (!is_own_run() || finished_run.exchange(getpid()) == getpid()) return exit_status_for(status);
+  if (!is_run_of_this_process() || finished_run.exchange(getpid()) == getpid())
+    return exit_status_for(status);
   as_hipcheck([&] {
     await_gpu_fault_report();
     if (this_thread_state) this_thread_state->usage.flush();
     remark_on_coverage_at_exit();
     if (orderly_exit) {
-      ProcessSearchAids aids(Devices::kOutOfReach);
-      report_leaks(*orderly_exit, aids);
+      ProcessLeakScanSupport support(Devices::kOutOfReach);
+      report_leaks(*orderly_exit, support);
       remark_on_caching_allocators();
     } else if (options().detect_leaks) {
       add_remark("leaks were not checked, because the process ended by _exit or quick_exit");

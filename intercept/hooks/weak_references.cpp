@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/process/linkage.h"
-#include "base/undisturbed.h"
 #include "intercept/runtime/entry_points.h"
 #include "intercept/runtime/runtime.h"
 #include "intercept/thread/running.h"
@@ -28,7 +28,7 @@ void for_each_weak_reference_to_a_wrapper(const Module& hipcheck, const Visit& v
 }
 
 void clear_weak_references() {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   const Module hipcheck = *module_at(reinterpret_cast<uintptr_t>(&loads_seen));
   std::set<std::string> missing;
   for_each_weak_reference_to_a_wrapper(

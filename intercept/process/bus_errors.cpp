@@ -2,9 +2,9 @@
 
 #include <mutex>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/signal_mask.h"
 #include "base/spin_lock.h"
-#include "base/undisturbed.h"
 #include "intercept/process/next_functions.h"
 #include "report/log/mirror.h"
 #include "validators/context/thread_state.h"
@@ -21,7 +21,7 @@ bool is_claimed(int signal) { return signal == SIGBUS && claiming_process == get
 
 void on_bus_error(int signal, siginfo_t* info, void* context) {
   const bool is_fault = info->si_code > 0;
-  if (const Undisturbed undisturbed;
+  if (const ErrnoAndCancelGuard guard;
       is_fault && absorb_log_fault(reinterpret_cast<uintptr_t>(info->si_addr))) {
     return;
   }

@@ -28,7 +28,7 @@ bool sounds_like_memory(std::string_view name) {
          });
 }
 
-bool is_left_alone(std::string_view name) {
+bool is_unwrapped(std::string_view name) {
 #define HIPCHECK_NAMES(reason, ...) " " #__VA_ARGS__ ","
   constexpr std::string_view kNames = HIPCHECK_UNWRAPPED_ENTRY_POINTS(HIPCHECK_NAMES);
 #undef HIPCHECK_NAMES
@@ -83,7 +83,7 @@ void remark_on_coverage() {
   if (!runtime) return;
   std::string unknown;
   Linkage(*runtime).for_each_function([&](std::string_view name) {
-    if (!sounds_like_memory(name) || api_named(name) || is_left_alone(name)) return;
+    if (!sounds_like_memory(name) || api_named(name) || is_unwrapped(name)) return;
     unknown.append(unknown.empty() ? "" : ", ").append(name);
   });
   if (unknown.empty()) return;

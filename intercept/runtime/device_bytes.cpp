@@ -41,7 +41,7 @@ bool StagedDeviceBytes::copy(const Backing& backing, uint64_t to, uint64_t from,
   // HSA's copy may mistake hipMemMap memory for host memory, so use hipMemcpy, except during a
   // capture, which it would invalidate.
   if (backing.is_virtual) {
-    const OwnCalls own_calls;
+    const InternalHipCalls own_calls;
     return !any_capture_in_progress() &&
            own_calls(Api::hipMemcpy, to, from, bytes, hip::kDefaultKind) == hip::kSuccess &&
            own_calls(Api::hipStreamSynchronize, hip::Handle{0}) == hip::kSuccess;

@@ -4,8 +4,8 @@
 
 #include <new>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/per_process.h"
-#include "base/undisturbed.h"
 #include "intercept/runtime/hsa.h"
 #include "intercept/runtime/last_error.h"
 #include "intercept/runtime/queries.h"
@@ -59,7 +59,7 @@ void report_fault(FunctionRef<void()> explain) {
 
 void wait_briefly_until(FunctionRef<bool()> is_done) {
   constexpr useconds_t kPollMicroseconds = 1'000;
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   for (int polls_left = 2'000; polls_left > 0 && !is_done(); --polls_left)
     usleep(kPollMicroseconds);
 }
@@ -127,7 +127,7 @@ void listen_for_gpu_faults() {
 bool runtime_fails_every_call_with(hip::Status status) {
   int device = 0;
   return loaded_runtime.has(HipChange::kGpuFaultFailsAllLaterCalls) && listener().has_gpu &&
-         OwnCalls()("hipGetDevice", &device) == status;
+         InternalHipCalls()("hipGetDevice", &device) == status;
 }
 
 void await_gpu_fault() {

@@ -12,8 +12,8 @@ CaptureState LoadedRuntime::capture_state(std::optional<uint64_t> stream) {
   uint64_t id = 0, count = 0;
   Handle graph = 0;
   const Handle* last = nullptr;
-  if (OwnCalls()("hipStreamGetCaptureInfo_v2", stream.value_or(hip::kStreamPerThread), &status, &id,
-                 &graph, &last, &count) != hip::kSuccess ||
+  if (InternalHipCalls()("hipStreamGetCaptureInfo_v2", stream.value_or(hip::kStreamPerThread),
+                         &status, &id, &graph, &last, &count) != hip::kSuccess ||
       status != kActive) {
     return {};
   }
@@ -21,7 +21,7 @@ CaptureState LoadedRuntime::capture_state(std::optional<uint64_t> stream) {
 }
 
 std::vector<uint64_t> LoadedRuntime::graph_nodes(uint64_t graph) {
-  const OwnCalls own_calls;
+  const InternalHipCalls own_calls;
   uint64_t count = 0;
   const auto ask = [&](Handle* nodes) {
     return own_calls("hipGraphGetNodes", graph, nodes, &count) == hip::kSuccess;
@@ -32,7 +32,7 @@ std::vector<uint64_t> LoadedRuntime::graph_nodes(uint64_t graph) {
 }
 
 std::optional<GraphEdges> LoadedRuntime::graph_edges(uint64_t graph) {
-  const OwnCalls own_calls;
+  const InternalHipCalls own_calls;
   uint64_t count = 0;
   const auto ask = [&](Handle* from, Handle* to) {
     return own_calls("hipGraphGetEdges", graph, from, to, &count) == hip::kSuccess;
@@ -45,7 +45,8 @@ std::optional<GraphEdges> LoadedRuntime::graph_edges(uint64_t graph) {
 
 uint64_t LoadedRuntime::child_graph(uint64_t node) {
   Handle graph = 0;
-  return OwnCalls()("hipGraphChildGraphNodeGetGraph", node, &graph) == hip::kSuccess ? graph : 0;
+  return InternalHipCalls()("hipGraphChildGraphNodeGetGraph", node, &graph) == hip::kSuccess ? graph
+                                                                                             : 0;
 }
 
 }  // namespace hipcheck

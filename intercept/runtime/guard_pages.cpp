@@ -28,7 +28,7 @@ void say_api_is_missing() {
 }
 
 // Peer access may be enabled later, so every device that could have it gets it now.
-bool grant_access(const OwnCalls& call, const Backing& backing) {
+bool grant_access(const InternalHipCalls& call, const Backing& backing) {
   const auto grant = [&](int device) {
     const hip::MemAccessDesc access{{hip::MemLocation::kDevice, device},
                                     hip::MemAccessDesc::kReadWrite};
@@ -42,7 +42,7 @@ bool grant_access(const OwnCalls& call, const Backing& backing) {
   return grant(backing.device);
 }
 
-bool map(const OwnCalls& call, const Backing& backing, const Properties& properties) {
+bool map(const InternalHipCalls& call, const Backing& backing, const Properties& properties) {
   hip::Handle memory = 0;
   if (call("hipMemCreate", &memory, backing.bytes, &properties, 0ULL) != kSuccess) return false;
   const bool mapped =
@@ -56,7 +56,7 @@ bool map(const OwnCalls& call, const Backing& backing, const Properties& propert
 }  // namespace
 
 std::optional<Backing> map_between_guard_pages(int device, uint64_t bytes) {
-  const OwnCalls call;
+  const InternalHipCalls call;
   const Properties properties{
       {.type = hip::kAllocationTypePinned, .location = {hip::MemLocation::kDevice, device}}};
   uint64_t page = 0;
@@ -78,12 +78,12 @@ std::optional<Backing> map_between_guard_pages(int device, uint64_t bytes) {
 }
 
 void unmap_guarded(const Backing& backing) {
-  OwnCalls()("hipMemUnmap", backing.base, backing.bytes);
+  InternalHipCalls()("hipMemUnmap", backing.base, backing.bytes);
 }
 
 void free_guarded_addresses(const Backing& backing) {
-  OwnCalls()("hipMemAddressFree", backing.base - backing.guard_page_bytes,
-             backing.bytes + 2 * backing.guard_page_bytes);
+  InternalHipCalls()("hipMemAddressFree", backing.base - backing.guard_page_bytes,
+                     backing.bytes + 2 * backing.guard_page_bytes);
 }
 
 }  // namespace hipcheck

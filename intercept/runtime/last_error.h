@@ -26,12 +26,12 @@ class SavedLastError {
 };
 
 // A scope for hipcheck's own HIP calls, which are not checked and preserve the last error.
-class OwnCalls {
+class InternalHipCalls {
  public:
-  OwnCalls() = default;
-  OwnCalls(const OwnCalls&) = delete;
-  OwnCalls& operator=(const OwnCalls&) = delete;
-  ~OwnCalls() { saved_.restore(); }
+  InternalHipCalls() = default;
+  InternalHipCalls(const InternalHipCalls&) = delete;
+  InternalHipCalls& operator=(const InternalHipCalls&) = delete;
+  ~InternalHipCalls() { saved_.restore(); }
 
   template <class... Args>
   hip::Status operator()(Api api, Args... args) const {

@@ -10,7 +10,7 @@ void release_backings(const std::vector<Backing>& backings) {
     if (backing.has_guard_pages()) {
       free_guarded_addresses(backing);
     } else {
-      OwnCalls()(Api::hipFree, backing.base);
+      InternalHipCalls()(Api::hipFree, backing.base);
     }
   }
 }

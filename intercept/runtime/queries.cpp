@@ -13,19 +13,19 @@ int LoadedRuntime::version() { return runtime_version(); }
 
 int LoadedRuntime::current_device() {
   int device = 0;
-  OwnCalls()("hipGetDevice", &device);
+  InternalHipCalls()("hipGetDevice", &device);
   return device;
 }
 
 int LoadedRuntime::device_count() {
   int count = 0;
-  OwnCalls()("hipGetDeviceCount", &count);
+  InternalHipCalls()("hipGetDeviceCount", &count);
   return count;
 }
 
 std::optional<int> LoadedRuntime::attribute(int device, DeviceAttribute attribute) {
   int value = 0;
-  if (OwnCalls()("hipDeviceGetAttribute", &value, hip_value_of(attribute), device) !=
+  if (InternalHipCalls()("hipDeviceGetAttribute", &value, hip_value_of(attribute), device) !=
       hip::kSuccess) {
     return std::nullopt;
   }
@@ -35,7 +35,7 @@ std::optional<int> LoadedRuntime::attribute(int device, DeviceAttribute attribut
 KernelLimits LoadedRuntime::kernel_limits(uint64_t function, bool is_stub, int device) {
   // The runtime answers for the current device.
   if (device != current_device()) return {};
-  const OwnCalls call;
+  const InternalHipCalls call;
   hip::FuncAttributes attributes{};
   if (is_stub) {
     call("hipFuncGetAttributes", &attributes, function);
@@ -53,7 +53,7 @@ bool LoadedRuntime::knows_memory(uint64_t address) {
   if (is_in_guard_zone(address)) return false;
   hip::Address base = 0;
   uint64_t size = 0;
-  return OwnCalls()("hipMemGetAddressRange", &base, &size, address) == hip::kSuccess;
+  return InternalHipCalls()("hipMemGetAddressRange", &base, &size, address) == hip::kSuccess;
 }
 
 }  // namespace hipcheck

@@ -5,8 +5,8 @@
 #include <new>
 #include <utility>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/process/linkage.h"
-#include "base/undisturbed.h"
 #include "intercept/abi/basics.h"
 #include "intercept/thread/running.h"
 
@@ -50,7 +50,7 @@ const Module* checked_runtime(const std::optional<Module>& reached) noexcept {
   const auto first = find_module(&is_hip_runtime);
   if (!first) return nullptr;
 
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   const auto global = global_runtime();
   const auto* runtime = new (std::nothrow) Module(global.value_or(reached.value_or(*first)));
   if (runtime && checked.compare_exchange_strong(chosen, runtime)) {
@@ -89,7 +89,7 @@ void* runtime_symbol(const char* name) noexcept {
 }
 
 void* resolve_real_function(Api api) noexcept {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   void* function = resolve(kApiNames[id_of(api)], checked_runtime());
   dlerror();
   real_functions[id_of(api)] = function;

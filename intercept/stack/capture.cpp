@@ -7,12 +7,12 @@
 #include <new>
 #include <utility>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/other_stack.h"
 #include "base/pages.h"
 #include "base/process/modules.h"
 #include "base/signal_mask.h"
 #include "base/spin_lock.h"
-#include "base/undisturbed.h"
 #include "intercept/stack/known_stacks.h"
 #include "intercept/stack/stack_walker.h"
 #include "intercept/thread/running.h"
@@ -42,14 +42,14 @@ constinit std::atomic<bool> has_thread_exit_key{false};
 constinit SpinLock spares_lock;
 constinit ThreadCache* spares = nullptr;
 
-struct CaptureState {
+struct StackCaptureState {
   ThreadCache* cache;
   bool capturing;
   bool exiting;
   bool capturing_at_fork;
   uint32_t unloads_in_progress;
 };
-constinit thread_local CaptureState self{};
+constinit thread_local StackCaptureState self{};
 
 // Keeps a signal handler out of the cache, and out of the locks that a capture takes.
 void set_capturing(bool capturing) {
@@ -139,7 +139,7 @@ StackId walk_and_remember(ThreadCache& cache, const CallSite& site, StackUse use
 const char* load_unwinder() noexcept {
   if (libunwind_is_loaded()) return nullptr;
   const RunningAs hipcheck(Running::kHipcheck);
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   static const bool kHasKey = pthread_key_create(&thread_exit_key, on_thread_exit) == 0;
   has_thread_exit_key = kHasKey;
   try {

@@ -138,9 +138,9 @@ FrameRule rule_from(const SymbolicThread& thread, unw_word_t sp, unw_word_t ip, 
 }
 
 // The registers of the frame's caller, as words of the symbolic thread.
-class Step {
+class UnwindStep {
  public:
-  explicit Step(SymbolicThread& thread) {
+  explicit UnwindStep(SymbolicThread& thread) {
     const Libunwind& libunwind = *loaded;
     succeeded_ = libunwind.init_remote(&cursor_, libunwind.symbolic_space, &thread) == 0 &&
                  libunwind.step(&cursor_) > 0;
@@ -158,7 +158,7 @@ class Step {
 };
 
 FrameRule step_over(SymbolicThread thread) {
-  Step step(thread);
+  UnwindStep step(thread);
   return rule_from(thread, step.callers(UNW_X86_64_RSP), step.callers(UNW_X86_64_RIP),
                    step.callers(UNW_X86_64_RBP));
 }
@@ -217,7 +217,7 @@ RegisterSet learn_saved_registers(uintptr_t return_address) {
   SymbolicThread thread{.instruction = return_address - 1, .zero_offset = 0x80000000};
   RegisterSet saved = 0;
   enter_learning();
-  Step step(thread);
+  UnwindStep step(thread);
   for (const unw_regnum_t number : {UNW_X86_64_RBX, UNW_X86_64_RBP, UNW_X86_64_R12, UNW_X86_64_R13,
                                     UNW_X86_64_R14, UNW_X86_64_R15}) {
     saved = saved << 1 | thread.origin_of(step.callers(number)).has_value();

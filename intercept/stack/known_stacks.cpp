@@ -20,7 +20,7 @@ void KnownStacks::add(uintptr_t return_address, uintptr_t stack_pointer,
     hop = {key_of(node), reading.value};
     Node* known = hops_.slot_for(hop).to;
     if (!known && node->twin_bit == 0 && root.twins_below_root < 64 && reading.is_return_address &&
-        walker.go_on_alike(reading.value, node->value)) {
+        walker.have_same_rule(reading.value, node->value)) {
       node->twin_difference = reading.value ^ node->value;
       node->twin_bit = uint64_t{1} << root.twins_below_root++;
       twins_seen |= node->twin_bit;

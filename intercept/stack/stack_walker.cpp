@@ -42,7 +42,7 @@ inline bool StackWalker::is_readable(uintptr_t address) {
   return known == page;
 }
 
-bool StackWalker::go_on_alike(uintptr_t first, uintptr_t second) {
+bool StackWalker::have_same_rule(uintptr_t first, uintptr_t second) {
   return first != 0 && second != 0 && rule_for(first) == rule_for(second);
 }
 

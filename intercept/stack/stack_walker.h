@@ -34,7 +34,7 @@ class StackWalker {
             size_t depth);
 
   // Whether a walk reads the same words after either return address.
-  bool go_on_alike(uintptr_t first, uintptr_t second);
+  bool have_same_rule(uintptr_t first, uintptr_t second);
 
   void forget_code() { rules_.clear(); }
   void forget_stack_memory() { readable_pages_.fill(0); }

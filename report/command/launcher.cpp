@@ -9,7 +9,7 @@
 #include "report/command/child.h"
 #include "report/command/commands.h"
 #include "report/command/verdict.h"
-#include "report/live/handed_down.h"
+#include "report/live/inherited_options.h"
 #include "report/options/parse.h"
 
 namespace hipcheck {
@@ -81,7 +81,7 @@ ChildResult run_and_judge(const LaunchRequest& request) {
   if (!request.baseline.empty()) baseline = read_baseline(request.baseline, {});
   if (!request.ctest_log.empty()) write_file(request.ctest_log, "");
   const TemporaryFolder folder;
-  const HandedDownOptions for_children(request.options, request.command[0], folder.path());
+  const InheritedOptions for_children(request.options, request.command[0], folder.path());
   setenv(kOptionsVariable, options_text(for_children.options()).c_str(), 1);
   preload_library(folder);
   Inbox inbox(folder.path(), baseline);

@@ -18,7 +18,7 @@ namespace {
 
 // pkill and killall match by name. The witness should match only when the program does, so it
 // erases the launcher's name and options from its command line.
-void take_the_name_of(const std::vector<std::string>& command) {
+void drop_launcher_name(const std::vector<std::string>& command) {
   constexpr size_t kLongestCommandLine = size_t{1} << 30;
   prctl(PR_SET_NAME, "signal-witness");
   try {
@@ -54,7 +54,7 @@ SignalWitness::SignalWitness(const std::vector<std::string>& command) {
   if (process_ == 0) {
     const SignalMask deaf(SIG_BLOCK, all_signals_but({}));
     close(ends[0]);
-    take_the_name_of(command);
+    drop_launcher_name(command);
     answer_questions(ends[1]);
   }
   close(ends[1]);

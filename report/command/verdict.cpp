@@ -47,7 +47,7 @@ bool judge_job(const LaunchRequest& request, const Inbox& inbox, Baseline baseli
                uint8_t launcher_number, int status) {
   const Options& options = request.options;
   ReportBuilder builder;
-  builder.accept_rulings_of_launchers_but(launcher_number);
+  builder.hide_other_launchers_baselines(launcher_number);
   const size_t logs = add_readable_logs(builder, inbox.address().folder);
   const bool lacks_logs = logs < inbox.runs();
   if (lacks_logs) {
@@ -79,12 +79,12 @@ bool judge_job(const LaunchRequest& request, const Inbox& inbox, Baseline baseli
     return options.require_calls;
   }
 
-  const bool said_it_all = report.processes.size() == 1 && report.processes[0].finished &&
-                           !lacks_logs && request.baseline.empty() &&
-                           (errors.empty() || status != 0);
+  const bool process_printed_summary = report.processes.size() == 1 &&
+                                       report.processes[0].finished && !lacks_logs &&
+                                       request.baseline.empty() && (errors.empty() || status != 0);
   if (std::ranges::any_of(report.processes, &Process::lost_stderr)) {
     print_lines(as_text(report, presentation) + in_brief(errors, options.print_limit));
-  } else if (!said_it_all) {
+  } else if (!process_printed_summary) {
     print_lines(closing_text(report, presentation) + in_brief(errors, options.print_limit));
   }
   return !errors.empty();

@@ -2,10 +2,10 @@
 
 #include <mutex>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/other_stack.h"
 #include "base/pages.h"
 #include "base/signal_mask.h"
-#include "base/undisturbed.h"
 #include "report/log/log.h"
 #include "report/log/store.h"
 #include "report/symbols/debug_index.h"
@@ -35,7 +35,7 @@ void unlock_reporting() {
 
 void while_reporting(Symbols symbols, FunctionRef<void()> work) {
   if (depth > 0) return;
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   // Load libdw before locking: a library's constructor may report while it holds the loader lock.
   if (symbols == Symbols::kNeeded) libdw();
   struct Hold {

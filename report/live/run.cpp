@@ -6,10 +6,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/files.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "base/undisturbed.h"
 #include "base/words.h"
 #include "report/findings/identity.h"
 #include "report/findings/text_renderer.h"
@@ -79,7 +79,7 @@ void print_or_rescue(std::string_view text) {
 
 // Deduplicates, suppresses and prints an event. The event is logged first, in case symbolising
 // crashes. Returns the event that counts its repeats, which may be an earlier, equal one.
-EventRecord& judge_and_print(EventRecord& event) {
+EventRecord& deduplicate_and_print(EventRecord& event) {
   uint64_t& printed = run().printed[static_cast<size_t>(event.severity)];
   const bool listed = is_listed(event.severity);
   const bool to_print = listed && (options().print_limit == 0 || printed < options().print_limit);
@@ -119,7 +119,7 @@ EventRecord& judge_and_print(EventRecord& event) {
 
 // The slow path: a new finding, or a repeated leak, whose blocks and bytes must be added up.
 [[gnu::noinline]] bool report_in_full(const FindingKey& key, FunctionRef<void(Finding&)> describe) {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   const bool promoted = key.severity == Severity::kWarning && options().warnings_as_errors;
   const Severity severity = promoted ? Severity::kError : key.severity;
   bool error = severity == Severity::kError;
@@ -135,7 +135,7 @@ EventRecord& judge_and_print(EventRecord& event) {
         event->count += finding.count;
         event->bytes += finding.bytes;
       } else if (EventRecord* added = add_finding_event(finding, severity)) {
-        event = &judge_and_print(*added);
+        event = &deduplicate_and_print(*added);
         publish_event(event_key, *event);
       }
       if (!event) return;
@@ -226,7 +226,7 @@ void begin_run(std::span<const char* const> names) {
 
 bool run_has_begun() { return begun.load(std::memory_order_acquire); }
 
-bool is_own_run() { return run_has_begun() && getpid() == log_header().pid; }
+bool is_run_of_this_process() { return run_has_begun() && getpid() == log_header().pid; }
 
 std::string_view api_name(ApiId api) {
   return api < api_names.size() && api_names[api] ? api_names[api] : "";
@@ -258,7 +258,7 @@ void stop_checking() {
 }
 
 int exit_status_for(int program_status) {
-  const bool overrules = failed && is_own_run() && (program_status & 0xff) == 0;
+  const bool overrules = failed && is_run_of_this_process() && (program_status & 0xff) == 0;
   return overrules ? static_cast<int>(options().exitcode) : program_status;
 }
 

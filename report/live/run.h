@@ -14,7 +14,7 @@ namespace hipcheck {
 void begin_run(std::span<const char* const> api_names);
 bool run_has_begun();
 // Like run_has_begun, but false in a child of vfork, which shares its parent's memory.
-bool is_own_run();
+bool is_run_of_this_process();
 std::string_view api_name(ApiId api);
 
 // Logs and prints a finding. `describe` runs only for a new key or a leak, so repeats are cheap.

@@ -7,12 +7,12 @@
 #include <cstring>
 #include <mutex>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/files.h"
 #include "base/output.h"
 #include "base/spin_lock.h"
 #include "base/text.h"
-#include "base/undisturbed.h"
-#include "report/live/handed_down.h"
+#include "report/live/inherited_options.h"
 #include "report/options/parse.h"
 
 namespace hipcheck {
@@ -22,7 +22,7 @@ namespace {
 struct Settings {
   std::string options_text;
   std::vector<LauncherAddress> launchers;
-  std::optional<HandedDownOptions> handed_down;
+  std::optional<InheritedOptions> handed_down;
 };
 
 constinit const Settings* settings = nullptr;
@@ -55,7 +55,7 @@ void load_options() {
   if (loaded.load(std::memory_order_acquire)) return;
   const std::lock_guard hold(loading);
   if (loaded) return;
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   remember_stderr();
   const char* text = std::getenv(kOptionsVariable);
   const char* launcher_lines = std::getenv(kLaunchersVariable);
@@ -72,7 +72,7 @@ void load_options() {
 
 const Suppressions& suppressions() {
   static constinit const Suppressions* parsed = nullptr;
-  if (!parsed) parsed = new Suppressions(handed_down_suppressions(options().suppressions));
+  if (!parsed) parsed = new Suppressions(inherited_suppressions(options().suppressions));
   return *parsed;
 }
 

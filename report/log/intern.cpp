@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/id_index.h"
 #include "base/process/modules.h"
-#include "base/undisturbed.h"
 #include "report/log/locks.h"
 #include "report/log/log.h"
 #include "report/log/mirror.h"
@@ -89,7 +89,7 @@ uint32_t* modules_of(StackId stack) {
 // For a new stack, or one that has not been seen since a library was unloaded.
 [[gnu::noinline]] StackId intern_with_modules(std::span<const uintptr_t> frames, uint64_t hash,
                                               uint32_t unloads) {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   std::vector<uint32_t> modules(frames.size());
   for (size_t i = 0; i < frames.size(); ++i) {
     // The call is the instruction before the return address.

@@ -10,10 +10,10 @@
 #include <mutex>
 #include <utility>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/files.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "base/undisturbed.h"
 #include "report/log/store.h"
 
 namespace hipcheck {
@@ -137,7 +137,7 @@ bool log_is_mirrored() {
 }
 
 void add_log_segment(Table table, size_t index, const std::byte* memory, size_t bytes) {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   const std::lock_guard hold(mirror_lock);
   LogPart& segment = log_parts.segments[static_cast<size_t>(table)][index];
   segment.bytes = bytes;
@@ -162,7 +162,7 @@ bool absorb_log_fault(uintptr_t address) noexcept {
 }
 
 void restore_log_file() {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   const std::lock_guard hold(mirror_lock);
   try {
     if (mirror) mirror->update();

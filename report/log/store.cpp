@@ -5,9 +5,9 @@
 
 #include <cstring>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/output.h"
 #include "base/process/modules.h"
-#include "base/undisturbed.h"
 #include "report/log/locks.h"
 #include "report/log/log.h"
 #include "report/log/mirror.h"
@@ -31,7 +31,7 @@ constinit LogTable<ThreadRecord, Table::kThreads> thread_table;
 constinit std::atomic<uint32_t> thread_count{0};
 
 void start_afresh_in_child() {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   for (const Table table : {Table::kEvents, Table::kThreads, Table::kBlocks}) {
     for (const LogPart& segment : log_parts.segments[static_cast<size_t>(table)]) {
       if (!segment.memory) break;

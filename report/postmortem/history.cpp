@@ -115,7 +115,7 @@ ThreadHistory read_thread(const ThreadRecord& thread, const LogView& log, Symbol
   return history;
 }
 
-void read_memory(LoggedHistory& history, const UsageRecord& usage) {
+void read_memory_usage(LoggedHistory& history, const UsageRecord& usage) {
   const uint32_t shift = std::min(usage.interval_shift, 31U);
   history.interval_ms = uint64_t{1} << shift;
   int64_t level = 0;
@@ -166,7 +166,7 @@ LoggedHistory read_history(const LogView& log, Symboliser& symboliser) {
   LoggedHistory history;
   read_allocations(history, log, symboliser);
   if (!log.header().finished) history.threads = read_threads(log, symboliser, kMostThreads);
-  read_memory(history, log.header().usage);
+  read_memory_usage(history, log.header().usage);
   return history;
 }
 

@@ -52,7 +52,7 @@ class ReportBuilder {
   void read_histories(Histories which = Histories::kAny);
   // Hides findings that are in the baseline of any launcher but `number`, the caller. Call before
   // adding logs.
-  void accept_rulings_of_launchers_but(uint8_t number) { own_launcher_ = number; }
+  void hide_other_launchers_baselines(uint8_t number) { own_launcher_ = number; }
 
   void add_remark(const std::string& text) { report_.summary.remarks[text] = 1; }
   void suppress(const Suppressions& suppressions);

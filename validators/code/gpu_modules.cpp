@@ -81,7 +81,7 @@ void GpuModules::index_registrations() {
     if (found == modules_.end()) continue;
     for (Module& owner = found->second; owner.indexed < owner.registrations.size();) {
       const Registration& next = owner.registrations[owner.indexed++];
-      places_.try_emplace(next.key, Place{module, next.name});
+      places_.try_emplace(next.key, MemberEntry{module, next.name});
     }
   }
   unindexed_.clear();

@@ -69,7 +69,7 @@ class GpuModules {
     size_t indexed = 0;  // how many of `registrations` are in places_
     std::unordered_map<uint64_t, std::string> added;
   };
-  struct Place {
+  struct MemberEntry {
     uint64_t module;
     const char* name;
   };
@@ -79,7 +79,7 @@ class GpuModules {
   std::mutex lock_;
   std::unordered_map<uint64_t, Module> modules_;
   std::vector<uint64_t> unindexed_;  // modules, in the order that they registered
-  std::unordered_map<uint64_t, Place> places_;
+  std::unordered_map<uint64_t, MemberEntry> places_;
   std::vector<ManagedVariable> unplaced_;
 };
 

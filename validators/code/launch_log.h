@@ -42,7 +42,7 @@ class LaunchLog {
   void append_unfinished(std::vector<LoggedLaunch>& launches) const;
 
   // A cache of untracked pointers that have already passed the checks.
-  uint64_t& harmless_slot(uint64_t address) {
+  uint64_t& checked_pointer_slot(uint64_t address) {
     return harmless_[(address ^ address >> 12) / 16 % harmless_.size()];
   }
 

@@ -71,11 +71,11 @@ void GuardedBlocks::record_writes(std::span<const Access> accesses) {
   const std::lock_guard hold(lock_);
   const bool is_defined = std::ranges::all_of(accesses, [&](const Access& access) {
     const GuardedBlock* source =
-        access.use == AccessKind::kRead ? find(access.region.base) : nullptr;
+        access.kind == AccessKind::kRead ? find(access.region.base) : nullptr;
     return !source || source->is_defined(access.region);
   });
   for (const Access& access : accesses) {
-    GuardedBlock* guard = access.use == AccessKind::kWrite ? find(access.region.base) : nullptr;
+    GuardedBlock* guard = access.kind == AccessKind::kWrite ? find(access.region.base) : nullptr;
     if (guard) guard->add_write(access.region, is_defined);
   }
 }

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "validators/checks/races/race_words.h"
+#include "validators/checks/races/race_findings.h"
 #include "validators/context/block_findings.h"
 
 namespace hipcheck {
 namespace {
 
 // Whether branches may synchronise without an edge: by an event, a value or a semaphore.
-bool has_gates(std::span<const Step> steps) {
+bool has_hidden_waits(std::span<const Step> steps) {
   std::unordered_set<uint64_t> recorded;
   for (const Step& step : steps) {
     if (const NodeWork* work = step.active_work()) {
@@ -35,14 +35,14 @@ class RaceReporter {
   RaceReporter(Check& check, std::span<const Step> steps)
       : check_(check),
         steps_(steps),
-        gated_(has_gates(steps)),
+        has_hidden_waits_(has_hidden_waits(steps)),
         before_code_(steps_up_to(steps, &runs_code)),
         after_code_(steps_after(steps, &runs_code)) {}
 
   // Unordered nodes come in arbitrary order, so always put an allocation first and a free last.
   void report(const StepAccess& a, const StepAccess& b, uint64_t shared) {
     const bool in_order =
-        b.access.use != AccessKind::kFree && a.access.use != AccessKind::kAllocate;
+        b.access.kind != AccessKind::kFree && a.access.kind != AccessKind::kAllocate;
     report_in_order(in_order ? a : b, in_order ? b : a, shared);
   }
 
@@ -53,9 +53,9 @@ class RaceReporter {
 
   void report_in_order(const StepAccess& later, const StepAccess& earlier, uint64_t shared) {
     const Access &own = later.access, &other = earlier.access;
-    const Rule rule = race_rule(other.use, own.use, Wait::kNone);
+    const Rule rule = race_rule(other.kind, own.kind, Wait::kNone);
     const RaceWeight weight = weigh_race(
-        rule, is_kernel(own.use) || is_kernel(other.use), [&] { return gated_; },
+        rule, is_kernel(own.kind) || is_kernel(other.kind), [&] { return has_hidden_waits_; },
         [&] {
           return may_signal(earlier.step, later.step) || may_signal(later.step, earlier.step);
         });
@@ -66,12 +66,12 @@ class RaceReporter {
         [&](Finding& finding) {
           finding.message =
               fmt::format("a node {} {}, which another {}, and neither depends on the other",
-                          verb_of(own.use), own.name, verb_of(other.use));
+                          verb_of(own.kind), own.name, verb_of(other.kind));
           describe_race(
               finding,
-              {{own.use, own.region},
+              {{own.kind, own.region},
                "other",
-               {other.use, other.region},
+               {other.kind, other.region},
                own.block,
                shared,
                "hipGraphAddDependencies, or hipEventRecord and hipStreamWaitEvent in a capture",
@@ -85,7 +85,7 @@ class RaceReporter {
 
   Check& check_;
   std::span<const Step> steps_;
-  bool gated_;
+  bool has_hidden_waits_;
   std::vector<bool> before_code_;
   std::vector<bool> after_code_;
 };

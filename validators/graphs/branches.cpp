@@ -69,13 +69,13 @@ class Chains {
 class AccessIndex {
  public:
   // Drops earlier accesses to the same region that happen before this one.
-  void add(const StepAccess& access, FunctionRef<bool(const StepAccess*)> is_followed) {
+  void add(const StepAccess& access, FunctionRef<bool(const StepAccess*)> happens_before) {
     const Region& region = access.access.region;
     const int size_class = static_cast<int>(std::bit_width(region.end() - region.base)) - 1;
     size_classes_ |= uint64_t{1} << size_class;
     auto& equal = by_region_[{size_class, region.base, region.width, region.pitch, region.rows,
-                              region.slices, region.slice_rows, access.access.use}];
-    std::erase_if(equal, is_followed);
+                              region.slices, region.slice_rows, access.access.kind}];
+    std::erase_if(equal, happens_before);
     if (equal.size() == kEqualAccessesKept) equal.pop_back();
     equal.push_back(&access);
   }
@@ -105,7 +105,7 @@ class AccessIndex {
   uint64_t size_classes_ = 0;
 };
 
-bool is_one_line(std::span<const Step> steps) {
+bool is_single_chain(std::span<const Step> steps) {
   return std::ranges::all_of(steps.subspan(1), [](const Step& step) {
     return std::ranges::find(step.follows, 1U) != step.follows.end();
   });
@@ -140,7 +140,7 @@ std::vector<bool> steps_up_to(std::span<const Step> steps, StepTest test) {
 
 void find_branch_races(std::span<const Step> steps, std::span<const StepAccess> accesses,
                        FunctionRef<void(const StepAccess&, const StepAccess&, uint64_t)> found) {
-  if (accesses.empty() || is_one_line(steps)) return;
+  if (accesses.empty() || is_single_chain(steps)) return;
   struct Accesses {
     AccessIndex reads;
     AccessIndex writes;
@@ -154,21 +154,21 @@ void find_branch_races(std::span<const Step> steps, std::span<const StepAccess> 
       return add_remark("a very wide graph was checked only in part for races between its nodes");
     }
     const VectorClock& clock = chains.enter(step);
-    const auto is_followed = [&](const StepAccess* earlier) {
+    const auto happens_before = [&](const StepAccess* earlier) {
       return clock.follows(chains.epoch_of(earlier->step));
     };
     for (; next != accesses.end() && next->step == step; ++next) {
       const Access& access = next->access;
       const auto compare = [&](const StepAccess& earlier) {
         ++effort;
-        if (is_followed(&earlier)) return;
+        if (happens_before(&earlier)) return;
         const auto shared = shared_byte(access.region, earlier.access.region);
         if (shared) found(*next, earlier, *shared);
       };
       auto& [reads, writes] = by_block[access.block.id()];
       writes.for_each_near(access.region, compare);
-      if (may_write(access.use)) reads.for_each_near(access.region, compare);
-      (may_write(access.use) ? writes : reads).add(*next, is_followed);
+      if (may_write(access.kind)) reads.for_each_near(access.region, compare);
+      (may_write(access.kind) ? writes : reads).add(*next, happens_before);
     }
   }
 }

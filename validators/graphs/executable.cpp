@@ -38,10 +38,10 @@ void replace(Block block, std::unique_ptr<Executable> executable) {
   slot.executable.swap(executable);
 }
 
-void with_executable(Block block, FunctionRef<void(Executable&)> use) {
+void with_executable(Block block, FunctionRef<void(Executable&)> kind) {
   auto& slot = state_of<ExecutableSlot>(block);
   const std::lock_guard hold(slot.lock);
-  if (slot.executable) use(*slot.executable);
+  if (slot.executable) kind(*slot.executable);
 }
 
 // Replaces the work of the graph at `opening` with that of `from`, keeping the node handles.

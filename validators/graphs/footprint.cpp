@@ -13,14 +13,14 @@ namespace hipcheck {
 namespace {
 
 // Whether every change in the block's validity or access rights shows in its BlockRecord.
-bool is_plain(Block block) {
+bool is_watchable(Block block) {
   return block && block->is_live() && block->kind != BlockKind::kMapping &&
          !block->has(kHasSuballocations | kHasReadOnlyRanges);
 }
 
 // Merges `next` into `kept` if their union is exact. `next` must not start before `kept`.
-bool absorb(Access& kept, const Access& next) {
-  if (kept.block != next.block || kept.use != next.use) return false;
+bool try_merge(Access& kept, const Access& next) {
+  if (kept.block != next.block || kept.kind != next.kind) return false;
   Region& region = kept.region;
   if (region == next.region) return true;
   if (region.bytes() != region.width || next.region.bytes() != next.region.width ||
@@ -65,7 +65,7 @@ bool Footprint::check_step(Check& check, const NodeWork& work, LaunchMemory& mem
     is_settled = false;
   }
   check.node = {};
-  return is_settled && std::ranges::all_of(step_blocks_, is_plain);
+  return is_settled && std::ranges::all_of(step_blocks_, is_watchable);
 }
 
 void Footprint::check_all(Check& check, std::span<const Step> steps, LaunchMemory& memory) {
@@ -104,7 +104,7 @@ void Footprint::check_all(Check& check, std::span<const Step> steps, LaunchMemor
   settled_ = batches_of(steps, settled);
   unsettled_ = batches_of(steps, unsettled);
   // If the graph allocates or frees, an unsettled step cannot be rechecked without the others.
-  is_current_ = memory.is_empty() || (memory.leaves_no_trace() && unsettled_steps_.empty());
+  is_current_ = memory.is_empty() || (memory.frees_all_it_allocates() && unsettled_steps_.empty());
 }
 
 void Footprint::check(Check& check, std::span<const Step> steps, LaunchMemory& memory) {
@@ -121,8 +121,8 @@ void Footprint::check(Check& check, std::span<const Step> steps, LaunchMemory& m
   is_current_ = true;
 }
 
-std::vector<Batch> Footprint::batches_of(std::span<const Step> steps,
-                                         std::span<const StepAccess> accesses) const {
+std::vector<AccessBatch> Footprint::batches_of(std::span<const Step> steps,
+                                               std::span<const StepAccess> accesses) const {
   struct Keyed {
     std::tuple<Phase, StackId, BlockId, AccessKind, uint64_t> key;
     const StepAccess* access;
@@ -131,18 +131,18 @@ std::vector<Batch> Footprint::batches_of(std::span<const Step> steps,
   sorted.reserve(accesses.size());
   for (const StepAccess& each : accesses) {
     sorted.push_back({{phases_[each.step], steps[each.step].work->origin.stack,
-                       each.access.block.id(), each.access.use, each.access.region.base},
+                       each.access.block.id(), each.access.kind, each.access.region.base},
                       &each});
   }
   std::ranges::sort(sorted, {}, &Keyed::key);
-  std::vector<Batch> batches;
+  std::vector<AccessBatch> batches;
   for (const Keyed& keyed : sorted) {
     const auto& [access, step] = *keyed.access;
     const Origin node = steps[step].work->origin;
     if (batches.empty() || batches.back().phase != phases_[step] ||
         batches.back().node.stack != node.stack) {
       batches.push_back({phases_[step], node, {access}});
-    } else if (!absorb(batches.back().accesses.back(), access)) {
+    } else if (!try_merge(batches.back().accesses.back(), access)) {
       batches.back().accesses.push_back(access);
     }
   }

@@ -14,7 +14,7 @@ namespace hipcheck {
 enum class Phase : uint8_t { kBeforeWaits, kBeforeSignals, kLast };
 
 // The accesses of all nodes that share a phase and a creation stack.
-struct Batch {
+struct AccessBatch {
   Phase phase;
   Origin node;
   std::vector<Access> accesses;
@@ -32,8 +32,8 @@ class Footprint {
 
   template <class Visit>
   void for_each_batch(Visit visit) {
-    for (Batch& batch : settled_) visit(batch);
-    for (Batch& batch : unsettled_) visit(batch);
+    for (AccessBatch& batch : settled_) visit(batch);
+    for (AccessBatch& batch : unsettled_) visit(batch);
   }
   // Whether a copy could set a flag that the host polls.
   bool may_signal() const { return may_signal_; }
@@ -52,19 +52,19 @@ class Footprint {
 
   void check_all(Check& check, std::span<const Step> steps, LaunchMemory& memory);
   bool check_step(Check& check, const NodeWork& work, LaunchMemory& memory);
-  std::vector<Batch> batches_of(std::span<const Step> steps,
-                                std::span<const StepAccess> accesses) const;
+  std::vector<AccessBatch> batches_of(std::span<const Step> steps,
+                                      std::span<const StepAccess> accesses) const;
 
   std::vector<Phase> phases_;  // by step
   bool is_current_ = false;
   bool has_checked_races_ = false;
   bool may_signal_ = false;
   std::vector<Watched> watched_;
-  std::vector<Batch> settled_;
+  std::vector<AccessBatch> settled_;
   // Steps rechecked at every launch, because watched_ cannot tell when their memory changes.
   // Pageable and freed memory are examples.
   std::vector<uint32_t> unsettled_steps_;
-  std::vector<Batch> unsettled_;
+  std::vector<AccessBatch> unsettled_;
   std::vector<Access> step_accesses_;
   std::vector<Block> step_blocks_;
 };

@@ -10,8 +10,8 @@
 namespace hipcheck {
 namespace {
 
-Access whole(Block block, AccessKind use) {
-  return {block, {block->base, block->size}, use, "dptr"};
+Access whole(Block block, AccessKind kind) {
+  return {block, {block->base, block->size}, kind, "dptr"};
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ std::optional<Access> LaunchMemory::free(Check& check, uint64_t address) {
   return whole(block, AccessKind::kFree);
 }
 
-bool LaunchMemory::leaves_no_trace() const {
+bool LaunchMemory::frees_all_it_allocates() const {
   return freed_.size() == allocated_ids_.size() &&
          std::ranges::all_of(freed_, [&](Block block) { return is_temporary(block); });
 }

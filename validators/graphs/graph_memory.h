@@ -46,7 +46,7 @@ class LaunchMemory {
   }
   bool is_empty() const { return allocated_ids_.empty() && freed_.empty(); }
   // Whether the launch frees exactly what it allocates, so that the next starts in the same state.
-  bool leaves_no_trace() const;
+  bool frees_all_it_allocates() const;
 
   void complete(Check& check) const;
   // Also reports memory left from the previous launch, which makes the runtime refuse this one.

@@ -25,7 +25,7 @@ void remember(NodeWork& work, const char* name, uint64_t address) {
 }
 
 // Whether the end's memory may legitimately be mapped or allocated only by launch time.
-bool may_come_later(const Endpoint& end) {
+bool may_exist_only_at_launch(const Endpoint& end) {
   if (!end.names || end.is_array) return false;
   const Block reservation = registry().find(end.address, Space::kReservations);
   return (reservation && reservation->is_live()) || is_between_launches(end.address);
@@ -47,7 +47,7 @@ Owner owner_of(Check& check, uint64_t address) {
 
 NodeWork work_of_transfer(Check& check, Transfer transfer) {
   NodeWork work{check.origin};
-  if (!may_come_later(transfer.dst) && !may_come_later(transfer.src)) {
+  if (!may_exist_only_at_launch(transfer.dst) && !may_exist_only_at_launch(transfer.src)) {
     const CheckedTransfer checked(check, transfer);
     if (!checked.is_sound()) return work;
     // The copy kind has been checked, so clear it; launches go by the pointers alone.

@@ -99,7 +99,7 @@ Replay::Replay(std::span<const Step> steps) : steps_(steps), footprint_(phases_o
 }
 
 void Replay::enqueue_phase(Check& check, Stream& stream, Phase phase) {
-  footprint_.for_each_batch([&](Batch& batch) {
+  footprint_.for_each_batch([&](AccessBatch& batch) {
     if (batch.phase != phase) return;
     check.node = batch.node;
     batch.epoch = enqueue_work(check, stream, batch.accesses);
@@ -126,7 +126,8 @@ void Replay::enqueue(Check& check, Stream& stream, LaunchMemory& memory, VectorC
 }
 
 void Replay::retract() {
-  footprint_.for_each_batch([](const Batch& batch) { retract_work(batch.accesses, batch.epoch); });
+  footprint_.for_each_batch(
+      [](const AccessBatch& batch) { retract_work(batch.accesses, batch.epoch); });
   footprint_.forget();
   for (const NodeWork* work : signals_) {
     if (const auto* host = work->as<HostWork>()) cancel_host_node(*host);

@@ -25,7 +25,7 @@ std::optional<HeapBlock> confirmed_live_block(uintptr_t address) {
 
 std::optional<HeapBlock> confirmed_freed_block(uintptr_t address, uint64_t bytes) {
   auto block = heap_shadow.freed_block_holding(address, bytes);
-  if (block && is_still_freed(*block, address)) return block;
+  if (block && is_chunk_still_free(*block, address)) return block;
   for (; block; block = heap_shadow.freed_block_holding(address, bytes)) {
     heap_shadow.change_flags(*block, 0);
   }
@@ -34,7 +34,7 @@ std::optional<HeapBlock> confirmed_freed_block(uintptr_t address, uint64_t bytes
 
 // The kernel merges hipcheck's mappings with their neighbours, so trim them from the buffer.
 void cut_at_own_memory(HostBuffer& buffer, uintptr_t address) {
-  for_each_own_mapping([&](uintptr_t base, size_t bytes) {
+  for_each_hipcheck_mapping([&](uintptr_t base, size_t bytes) {
     const uintptr_t end = buffer.base + buffer.size;
     if (base > address && base < end) buffer.size = base - buffer.base;
     if (base + bytes <= address && base + bytes > buffer.base) {
@@ -66,7 +66,7 @@ HostBuffer ask_kernel(uintptr_t address, bool write) {
     add_remark("some host buffers were not checked, because /proc/self/maps could not be read");
     return {Kind::kMapping, true, 0, UINTPTR_MAX};
   }
-  if (is_own_memory(address)) return {};
+  if (is_hipcheck_memory(address)) return {};
   cut_at_own_memory(found, address);
   return found;
 }

@@ -5,9 +5,9 @@
 #include <array>
 #include <utility>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/id_index.h"
 #include "base/process/threads.h"
-#include "base/undisturbed.h"
 #include "base/words.h"
 #include "validators/host/confirm_buffer.h"
 #include "validators/host/global_symbols.h"
@@ -91,7 +91,7 @@ HostBuffer as_buffer(const RecentBuffer& recent) {
       return as_buffer(known);
     }
   }
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   return confirm_host_buffer(address, bytes, write);
 }
 
@@ -126,7 +126,7 @@ HostBuffer find_host_buffer(uintptr_t address, uint64_t bytes, bool write, const
 }
 
 std::string describe_host_buffer(const HostBuffer& buffer, const CallSite& site) {
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   const std::string size = grouped(buffer.size) + "-byte ";
   switch (buffer.kind) {
     case Kind::kUnmapped:

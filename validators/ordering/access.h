@@ -17,10 +17,10 @@ enum class AccessKind : uint8_t {
   kFree,
 };
 
-constexpr bool may_write(AccessKind use) { return use >= AccessKind::kWrite; }
+constexpr bool may_write(AccessKind kind) { return kind >= AccessKind::kWrite; }
 
-constexpr bool is_kernel(AccessKind use) {
-  return use == AccessKind::kKernelRead || use == AccessKind::kKernelUnknown;
+constexpr bool is_kernel(AccessKind kind) {
+  return kind == AccessKind::kKernelRead || kind == AccessKind::kKernelUnknown;
 }
 
 struct AccessRecord {
@@ -28,11 +28,11 @@ struct AccessRecord {
   Epoch epoch;
   StackId stack;
   ApiId api;
-  AccessKind use;
+  AccessKind kind;
 };
 
 inline bool is_equal(const AccessRecord& a, const AccessRecord& b) {
-  return a.use == b.use && a.region == b.region;
+  return a.kind == b.kind && a.region == b.region;
 }
 
 inline bool repeats(const AccessRecord& later, const AccessRecord& earlier) {
@@ -54,7 +54,7 @@ struct Replaced {
 struct Access {
   Block block;
   Region region;
-  AccessKind use;
+  AccessKind kind;
   const char* name;           // what the caller knows it as
   mutable Replaced replaced;  // in the history, to be put back if the work is retracted
 };

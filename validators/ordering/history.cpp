@@ -48,7 +48,7 @@ void History::retract(const AccessRecord& access, const Replaced& replaced) {
     kept->region = {.base = access.region.base};  // empty, and still in its place in a run
   } else {
     *kept = {access.region, replaced.epoch, replaced.stack, static_cast<ApiId>(replaced.api),
-             access.use};
+             access.kind};
   }
 }
 
@@ -77,7 +77,7 @@ std::optional<AccessRecord> unfinished_access(Block block,
 
 bool has_pending_peer_write(Block block) {
   const auto is_peer_write = [&](const AccessRecord& record) {
-    return record.use == AccessKind::kWrite &&
+    return record.kind == AccessKind::kWrite &&
            ordering().stream_of(record.epoch).device != block->device;
   };
   return unfinished_access(block, is_peer_write).has_value();

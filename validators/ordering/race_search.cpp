@@ -12,13 +12,13 @@ void RaceSearch::add_if_shared(const AccessRecord& earlier) {
   // them all, since it is the least likely to be ordered in some other way.
   for (Conflict& known : std::span(conflicts_).subspan(first_conflict_)) {
     const AccessRecord& other = known.earlier;
-    if (other.epoch.stream == earlier.epoch.stream && other.use == earlier.use &&
+    if (other.epoch.stream == earlier.epoch.stream && other.kind == earlier.kind &&
         (other.stack == earlier.stack || other.region == earlier.region)) {
       if (other.epoch.tick < earlier.epoch.tick) known = conflict;
       return;
     }
   }
-  const int kernels = is_kernel(access.use) + is_kernel(earlier.use);
+  const int kernels = is_kernel(access.kind) + is_kernel(earlier.kind);
   const Certainty certainty = kernels == 2                          ? kTwoKernels
                               : conflict.order == Wait::kIncidental ? kIncidental
                               : kernels == 1                        ? kOneKernel

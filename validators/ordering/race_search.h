@@ -32,12 +32,12 @@ class RaceSearch {
   }
   // Whether the most certain conflicts that this access can have are all taken.
   bool is_full() const {
-    return counts_[is_kernel(access.use) ? kOneKernel : kCertain] == kMaxConflicts;
+    return counts_[is_kernel(access.kind) ? kOneKernel : kCertain] == kMaxConflicts;
   }
 
   // Adds a conflict if the two share a byte and one of them writes.
   void compare_unordered(const AccessRecord& earlier) {
-    if ((may_write(access.use) || may_write(earlier.use)) && earlier.region.base < end &&
+    if ((may_write(access.kind) || may_write(earlier.kind)) && earlier.region.base < end &&
         access.region.base < earlier.region.end() && earlier.region.width != 0) {
       add_if_shared(earlier);
     }

@@ -10,7 +10,7 @@ bool SortedRun::precedes(const AccessRecord& a, const AccessRecord& b) {
   const auto key = [](const AccessRecord& access) {
     const Region& region = access.region;
     return std::tuple(region.width, region.pitch, region.rows, region.slices, region.slice_rows,
-                      access.use, uint64_t{access.epoch.stream}, uint64_t{access.epoch.tick});
+                      access.kind, uint64_t{access.epoch.stream}, uint64_t{access.epoch.tick});
   };
   return key(a) < key(b);
 }
@@ -64,8 +64,7 @@ void SortedRun::rebuild_tree_from(size_t first_access) {
 }
 
 // Returns whether the searching stream is now known to follow all accesses below the node.
-bool SortedRun::search_node(RaceSearch& search, uint64_t stream_bit, size_t level,
-                            size_t index) {
+bool SortedRun::search_node(RaceSearch& search, uint64_t stream_bit, size_t level, size_t index) {
   Node& node = levels_[level][index];
   if ((node.followed_by & stream_bit) != 0) return true;
   if (!node.may_conflict_with(search) || search.is_full()) return false;

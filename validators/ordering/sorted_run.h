@@ -19,11 +19,11 @@ struct Bounds {
   }
   void include(const AccessRecord& access) {
     const uint64_t last = access.region.end();
-    include(Bounds{access.region.base, last, may_write(access.use) ? last : 0});
+    include(Bounds{access.region.base, last, may_write(access.kind) ? last : 0});
   }
   bool may_conflict_with(const RaceSearch& search) const {
     const AccessRecord& access = search.access;
-    return begin < search.end && access.region.base < (may_write(access.use) ? end : written_end);
+    return begin < search.end && access.region.base < (may_write(access.kind) ? end : written_end);
   }
 };
 

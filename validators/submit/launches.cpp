@@ -12,7 +12,7 @@ namespace hipcheck {
 namespace {
 
 bool may_set_a_flag(const Access& access) {
-  return may_write(access.use) && host_can_poll(*access.block);
+  return may_write(access.kind) && host_can_poll(*access.block);
 }
 
 }  // namespace

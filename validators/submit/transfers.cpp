@@ -39,7 +39,7 @@ void make_follow(Stream& later, Stream& earlier) {
 bool reads_back_guarded(const CheckedTransfer& checked) {
   if (checked.accesses().empty()) return false;
   const Access& source = checked.accesses().back();
-  return source.use == AccessKind::kRead && source.block->has(kGuarded) &&
+  return source.kind == AccessKind::kRead && source.block->has(kGuarded) &&
          !checked.dst().is_device_only() && checked.dst().is != Pointee::Is::kForeign;
 }
 

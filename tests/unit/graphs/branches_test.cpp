@@ -31,7 +31,7 @@ struct RandomGraph {
 
   bool race(const StepAccess& later, const StepAccess& earlier) const {
     return earlier.step < later.step && !ancestors[later.step].contains(earlier.step) &&
-           (may_write(later.access.use) || may_write(earlier.access.use)) &&
+           (may_write(later.access.kind) || may_write(earlier.access.kind)) &&
            shared_byte(later.access.region, earlier.access.region);
   }
 

@@ -30,7 +30,7 @@ volatile uintptr_t global_root;
 thread_local volatile uintptr_t thread_root;
 
 // A device whose memory is a host array, and threads whose registers could hold anything.
-struct Aids final : SearchAids {
+struct Aids final : LeakScanSupport {
   const char* read_device(uint64_t address, uint64_t) override {
     return device ? device + (address - target(0)) : nullptr;
   }
@@ -59,7 +59,7 @@ class FindReferences : public HostFixture {
 
   // One letter for each candidate: referenced, lost or unknown.
   [[gnu::noinline]] static std::string search(std::span<LeakCandidate> all, Aids aids = {}) {
-    find_references(all, this_call_site(), aids);
+    scan_for_references(all, this_call_site(), aids);
     std::string answers;
     for (const LeakCandidate& one : all) answers += "LRU"[static_cast<int>(one.reachability)];
     return answers;

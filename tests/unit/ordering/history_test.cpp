@@ -99,7 +99,7 @@ TEST_F(Histories, FindWhatComparingAllPairsFinds) {
       Stream& stream = any_stream();
       races_of(stream, region, random() % 2 ? AccessKind::kRead : AccessKind::kWrite);
       const auto races = [&](const AccessRecord& earlier) {
-        return (may_write(earlier.use) || may_write(latest.use)) &&
+        return (may_write(earlier.kind) || may_write(latest.kind)) &&
                shared_byte(earlier.region, region) &&
                ordering().order_of(earlier.epoch, stream) != Wait::kPromised;
       };

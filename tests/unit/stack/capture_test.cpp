@@ -126,7 +126,7 @@ TEST_F(Capture, IsRightWhileAnotherThreadIsStillInDlclose) {
 
 size_t own_mapped_bytes() {
   size_t total = 0;
-  for_each_own_mapping([&](uintptr_t, size_t bytes) { total += bytes; });
+  for_each_hipcheck_mapping([&](uintptr_t, size_t bytes) { total += bytes; });
   return total;
 }
 

@@ -33,7 +33,7 @@ std::string excess_of(Check& check, const ArrayShape& shape) {
   return excess.empty() && is_3d ? excess_of(check, "depth", depth, kMaxArray3DDepth) : excess;
 }
 
-std::string fault_of(Check& check, const ArrayShape& shape) {
+std::string shape_problem_of(Check& check, const ArrayShape& shape) {
   const auto [width, height, depth] = shape.elements;
   if (width == 0) return "the width is 0";
   if (shape.layered && depth == 0) return "a layered array needs a depth: its number of layers";
@@ -53,7 +53,7 @@ std::string fault_of(Check& check, const ArrayShape& shape) {
 }  // namespace
 
 void explain_refused_shape(Check& check, const ArrayShape& shape) {
-  const std::string fault = fault_of(check, shape);
+  const std::string fault = shape_problem_of(check, shape);
   if (fault.empty()) return;
   check.report(Rule::kArrayShape, [&](Finding& finding) {
     finding.message = fault;

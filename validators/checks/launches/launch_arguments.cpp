@@ -103,13 +103,13 @@ bool check_pageable(Check& check, const Argument& argument) {
     return report_freed(check, argument, block, Space::kMemory);
   }
   if (argument.address < kPageSize || registry().live_block_ending_at(argument.address)) return;
-  uint64_t& harmless = launch_log_of(check.thread).harmless_slot(argument.address);
+  uint64_t& harmless = launch_log_of(check.thread).checked_pointer_slot(argument.address);
   if (harmless != argument.address && !check_pageable(check, argument)) harmless = argument.address;
 }
 
 // For a block on another device, a mapping or an annotated pool. Returns false if the pointer is in
 // a pool but in no live sub-allocation.
-[[gnu::noinline]] bool check_unusual(Check& check, const Argument& argument, Block block) {
+[[gnu::noinline]] bool check_special_block(Check& check, const Argument& argument, Block block) {
   if (block->device != argument.device) check_peer(check, argument, block);
   if (block->kind == BlockKind::kMapping) check_mapping(check, argument, block);
   if (!block->has(kHasSuballocations)) return true;
@@ -136,17 +136,17 @@ bool check_pageable(Check& check, const Argument& argument) {
     }
     if (block->device != device || block->has(kHasSuballocations) ||
         block->kind == BlockKind::kMapping) [[unlikely]] {
-      if (!check_unusual(check, argument, block)) continue;
+      if (!check_special_block(check, argument, block)) continue;
     }
     // A pointer into a block, followed by one of the same constness to its end, is a [begin, end)
     // pair. The second is then no access to the neighbour that happens to start there.
-    const AccessKind use =
+    const AccessKind kind =
         argument.parameter.read_only ? AccessKind::kKernelRead : AccessKind::kKernelUnknown;
-    const bool ends_range = argument.address == previous_end && use == previous_use;
+    const bool ends_range = argument.address == previous_end && kind == previous_use;
     previous_end = ends_range ? 0 : block->base + block->size;
-    previous_use = use;
+    previous_use = kind;
     if (ends_range) continue;
-    accesses.emplace_back(block, Region{argument.address, 1}, use,
+    accesses.emplace_back(block, Region{argument.address, 1}, kind,
                           argument.parameter.label.c_str());
   }
 }

@@ -25,18 +25,18 @@ struct Verdict {
 
 struct VerdictAsExitBegan : std::optional<Verdict> {};
 
-struct Site {
+struct LeakSite {
   Block example;
   Verdict verdict;
   uint64_t blocks = 0;
   uint64_t bytes = 0;
 };
 
-class Sites {
+class LeakSites {
  public:
   void add(Block block, Verdict verdict = {}) {
     const Key key{block->allocated_at, block->allocated_by, verdict.reachability};
-    Site& site = sites_.try_emplace(key, Site{block, verdict}).first->second;
+    LeakSite& site = sites_.try_emplace(key, LeakSite{block, verdict}).first->second;
     ++site.blocks;
     site.bytes += block->size;
   }
@@ -44,12 +44,12 @@ class Sites {
   // Merges stacks with the same source lines, such as those of an unrolled loop.
   void merge_lost_by_source() {
     constexpr size_t kMostSymbolised = 1000;
-    std::map<std::tuple<uint64_t, ApiId>, Site*> first_by_source;
+    std::map<std::tuple<uint64_t, ApiId>, LeakSite*> first_by_source;
     for (auto entry = sites_.begin();
          entry != sites_.end() && first_by_source.size() < kMostSymbolised;) {
       const auto [stack, api, reachability] = entry->first;
-      Site& site = entry->second;
-      Site* first =
+      LeakSite& site = entry->second;
+      LeakSite* first =
           reachability != Reachability::kLost
               ? &site
               : first_by_source.try_emplace({source_hash(stack), api}, &site).first->second;
@@ -63,18 +63,18 @@ class Sites {
     }
   }
 
-  std::vector<Site> largest_first() const {
-    std::vector<Site> sorted;
+  std::vector<LeakSite> largest_first() const {
+    std::vector<LeakSite> sorted;
     sorted.reserve(sites_.size());
     for (const auto& [key, site] : sites_) sorted.push_back(site);
     std::stable_sort(sorted.begin(), sorted.end(),
-                     [](const Site& a, const Site& b) { return a.bytes > b.bytes; });
+                     [](const LeakSite& a, const LeakSite& b) { return a.bytes > b.bytes; });
     return sorted;
   }
 
  private:
   using Key = std::tuple<StackId, ApiId, Reachability>;
-  std::map<Key, Site> sites_;
+  std::map<Key, LeakSite> sites_;
 };
 
 bool seeks_leaks() { return options().detect_leaks && !checking_has_stopped; }
@@ -108,13 +108,13 @@ std::string_view keeping_library(StackId stack) {
   return {};
 }
 
-std::string amount_of(const Site& site) {
+std::string amount_of(const LeakSite& site) {
   if (site.blocks == 1) return describe(*site.example);
   const std::string blocks = counted(site.blocks, noun_of(site.example->kind));
   return site.bytes ? fmt::format("{} in {}", bytes_text(site.bytes), blocks) : blocks;
 }
 
-void report_site(const Site& site, Rule rule, Severity severity, std::string_view fate) {
+void report_site(const LeakSite& site, Rule rule, Severity severity, std::string_view fate) {
   report({rule, severity, site.example->allocated_by, site.example->allocated_at},
          [&](Finding& finding) {
            finding.message =
@@ -124,7 +124,7 @@ void report_site(const Site& site, Rule rule, Severity severity, std::string_vie
          });
 }
 
-void report_leak(const Site& site) {
+void report_leak(const LeakSite& site) {
   if (const auto library = keeping_library(site.example->allocated_at); !library.empty()) {
     return report_site(site, Rule::kHeldByLibrary, Severity::kNote,
                        fmt::format("kept until exit by {}", library));
@@ -153,8 +153,9 @@ LeakCandidate::Contents contents_of(const BlockRecord& block) {
   return is_there ? LeakCandidate::Contents::kOnDevice : LeakCandidate::Contents::kOpaque;
 }
 
-// Visits each block that can leak, with its verdict. One from search_as_exit_begins is reused.
-void judge_blocks(const CallSite& site, SearchAids& aids, FunctionRef<void(Block, Verdict)> visit) {
+// Visits each block that can leak, with its verdict. One from scan_before_exit_handlers is reused.
+void judge_blocks(const CallSite& site, LeakScanSupport& support,
+                  FunctionRef<void(Block, Verdict)> visit) {
   std::vector<Block> blocks;
   std::vector<LeakCandidate> candidates;
   bool has_undecided = false;
@@ -170,14 +171,14 @@ void judge_blocks(const CallSite& site, SearchAids& aids, FunctionRef<void(Block
     candidates.push_back({.range = {block->base, is_handle(block->kind) ? 1 : block->size},
                           .contents = contents,
                           .reachability = is_root ? Reachability::kReferenced : Reachability::kLost,
-                          .owns_surroundings = !is_handle(block->kind) &&
-                                               block->kind != BlockKind::kSuballocation &&
-                                               block->kind != BlockKind::kRegistered,
+                          .accepts_nearby_pointers = !is_handle(block->kind) &&
+                                                     block->kind != BlockKind::kSuballocation &&
+                                                     block->kind != BlockKind::kRegistered,
                           .allocating_thread = block->allocating_thread});
   });
   if (!has_undecided) return;
-  find_references(candidates, site, aids);
-  const char* general_doubt = aids.general_doubt();
+  scan_for_references(candidates, site, support);
+  const char* general_doubt = support.general_doubt();
   for (size_t i = 0; i < blocks.size(); ++i) {
     Verdict verdict{candidates[i].reachability, candidates[i].doubt};
     if (general_doubt && verdict.reachability == Reachability::kLost) {
@@ -187,32 +188,32 @@ void judge_blocks(const CallSite& site, SearchAids& aids, FunctionRef<void(Block
   }
 }
 
-void report_sites(Sites& sites) {
+void report_sites(LeakSites& sites) {
   sites.merge_lost_by_source();
-  for (const Site& leak : sites.largest_first()) report_leak(leak);
+  for (const LeakSite& leak : sites.largest_first()) report_leak(leak);
 }
 
 }  // namespace
 
-void search_as_exit_begins(const CallSite& site, SearchAids& aids) {
+void scan_before_exit_handlers(const CallSite& site, LeakScanSupport& support) {
   if (!seeks_leaks()) return;
-  judge_blocks(site, aids, [&](Block block, Verdict verdict) {
+  judge_blocks(site, support, [&](Block block, Verdict verdict) {
     state_of<VerdictAsExitBegan>(block).emplace(verdict);
   });
 }
 
-void report_leaks(const CallSite& site, SearchAids& aids) {
+void report_leaks(const CallSite& site, LeakScanSupport& support) {
   if (!seeks_leaks()) return;
-  Sites sites;
-  judge_blocks(site, aids, [&](Block block, Verdict verdict) { sites.add(block, verdict); });
+  LeakSites sites;
+  judge_blocks(site, support, [&](Block block, Verdict verdict) { sites.add(block, verdict); });
   report_sites(sites);
 }
 
-size_t report_lost_so_far(const CallSite& site, SearchAids& aids) {
+size_t report_lost_so_far(const CallSite& site, LeakScanSupport& support) {
   if (!seeks_leaks()) return 0;
-  Sites sites;
+  LeakSites sites;
   size_t count = 0;
-  judge_blocks(site, aids, [&](Block block, Verdict verdict) {
+  judge_blocks(site, support, [&](Block block, Verdict verdict) {
     if (verdict.reachability != Reachability::kLost ||
         !keeping_library(block->allocated_at).empty()) {
       return;
@@ -227,11 +228,11 @@ size_t report_lost_so_far(const CallSite& site, SearchAids& aids) {
 
 void report_dropped(std::span<const Block> blocks) {
   if (!seeks_leaks()) return;
-  Sites sites;
+  LeakSites sites;
   for (const Block block : blocks) {
     if (can_leak(*block)) sites.add(block);
   }
-  for (const Site& site : sites.largest_first()) {
+  for (const LeakSite& site : sites.largest_first()) {
     report_site(site, Rule::kDroppedByReset, Severity::kNote,
                 "still allocated when the device was reset");
   }
@@ -240,7 +241,7 @@ void report_dropped(std::span<const Block> blocks) {
 void report_out_of_memory(Check& check, uint64_t wanted_bytes) {
   check.report(Rule::kOutOfMemory, [&](Finding& finding) {
     constexpr size_t kSitesShown = 5;
-    Sites sites;
+    LeakSites sites;
     uint64_t held = 0;
     registry().for_each_live([&](Block block) {
       if (!owns_memory(block->kind) || block->kind == BlockKind::kSuballocation) return;
@@ -250,7 +251,7 @@ void report_out_of_memory(Check& check, uint64_t wanted_bytes) {
     finding.message =
         fmt::format("no room for {}; the program holds {}",
                     wanted_bytes ? bytes_text(wanted_bytes) : "this", bytes_text(held));
-    for (const Site& site : sites.largest_first()) {
+    for (const LeakSite& site : sites.largest_first()) {
       if (finding.related.size() == kSitesShown) break;
       finding.related.push_back(
           {"allocated", site.example->allocated_by, site.example->allocated_at, amount_of(site)});

@@ -8,13 +8,13 @@
 namespace hipcheck {
 
 // Scans before destructors and exit handlers run: a block reachable now was kept on purpose.
-void search_as_exit_begins(const CallSite& site, SearchAids& aids);
+void scan_before_exit_handlers(const CallSite& site, LeakScanSupport& support);
 
 // Call after destructors and exit handlers. Reports lost and still reachable blocks separately.
-void report_leaks(const CallSite& site, SearchAids& aids);
+void report_leaks(const CallSite& site, LeakScanSupport& support);
 
 // A leak check during the run. Reports only lost blocks, each once, and returns their number.
-size_t report_lost_so_far(const CallSite& site, SearchAids& aids);
+size_t report_lost_so_far(const CallSite& site, LeakScanSupport& support);
 
 void report_dropped(std::span<const Block> blocks);
 

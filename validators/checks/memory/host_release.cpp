@@ -41,7 +41,7 @@ bool check_block(HostRelease how, AddressRange range, Block block, FunctionRef<S
     if (!ordering().is_finished(in_flight->epoch)) break;
     in_flight = unfinished_access(block, any);
   }
-  const bool certain = in_flight && !is_kernel(in_flight->use) && !is_signalled(in_flight->epoch);
+  const bool certain = in_flight && !is_kernel(in_flight->kind) && !is_signalled(in_flight->epoch);
   return report_release(
       how, in_flight ? Rule::kFreedWhileInUse : Rule::kFreedWhileRegistered,
       certain ? Severity::kError : Severity::kWarning, stack(), [&](Finding& finding) {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "base/undisturbed.h"
+#include "base/errno_and_cancel_guard.h"
 #include "base/words.h"
 #include "validators/context/block_findings.h"
 #include "validators/deep/guarded_blocks.h"
@@ -245,7 +245,7 @@ bool may_linger(Check& check, const BlockRecord& released) {
 bool goes_on_knowing(Check& check, const BlockRecord& released, uint64_t address) {
   constexpr uint32_t kLongestLagMs = 500;
   constexpr useconds_t kPollMicroseconds = 200;
-  const Undisturbed undisturbed;
+  const ErrnoAndCancelGuard guard;
   while (releases_lag(check) && now_ms() - released.freed_ms < kLongestLagMs) {
     usleep(kPollMicroseconds);
     if (!check.runtime.knows_memory(address)) return false;

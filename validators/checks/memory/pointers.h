@@ -49,21 +49,22 @@ inline bool host_can_poll(const BlockRecord& block) {
   return is_host_visible(block.kind) || block.has(kFineGrained | kHostBacked);
 }
 
-Pointee judge_memory(Check& check, const PointerArgument& use, Block block);
+Pointee judge_memory(Check& check, const PointerArgument& pointer, Block block);
 
 // The fast path: the access fits in a live block with no special rights. `block` must be the result
 // of looking up `address`.
-inline bool plainly_holds(Block block, uint64_t address, uint64_t span) {
+inline bool fits_ordinary_block(Block block, uint64_t address, uint64_t span) {
   constexpr uint16_t kSpecial = kReadOnly | kNoAccess | kHasSuballocations | kHasReadOnlyRanges;
   return block && block->is_live() && span <= block->size - (address - block->base) &&
          !block->has(kSpecial);
 }
 
 // Checks lifetime, bounds and rights.
-inline Pointee check_memory(Check& check, const PointerArgument& use) {
-  const Block block = registry().find(use.address);
-  return plainly_holds(block, use.address, use.span) ? Pointee{Pointee::Is::kTracked, block}
-                                                     : judge_memory(check, use, block);
+inline Pointee check_memory(Check& check, const PointerArgument& pointer) {
+  const Block block = registry().find(pointer.address);
+  return fits_ordinary_block(block, pointer.address, pointer.span)
+             ? Pointee{Pointee::Is::kTracked, block}
+             : judge_memory(check, pointer, block);
 }
 
 // For a range that a call names by a pointer and a count, such as one to prefetch.

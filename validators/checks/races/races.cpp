@@ -7,7 +7,7 @@
 #include "base/words.h"
 #include "report/live/run.h"
 #include "report/options/options.h"
-#include "validators/checks/races/race_words.h"
+#include "validators/checks/races/race_findings.h"
 #include "validators/context/block_findings.h"
 #include "validators/ordering/access_index.h"
 #include "validators/ordering/history.h"
@@ -25,7 +25,7 @@ Block owner_of(Block block) {
 }
 
 AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) {
-  AccessRecord record{access.region, epoch, origin.stack, origin.api, access.use};
+  AccessRecord record{access.region, epoch, origin.stack, origin.api, access.kind};
   if (access.block->kind == BlockKind::kDeviceAlias) {
     record.region.base += owner_of(access.block)->base - access.block->base;
   }
@@ -37,9 +37,9 @@ AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) 
   const AccessRecord& earlier = conflict.earlier;
 
   const Block block = owner_of(access.block);
-  const Rule rule = race_rule(earlier.use, record.use, conflict.order);
+  const Rule rule = race_rule(earlier.kind, record.kind, conflict.order);
   RaceWeight weight = weigh_race(
-      rule, is_kernel(earlier.use) || is_kernel(record.use),
+      rule, is_kernel(earlier.kind) || is_kernel(record.kind),
       [&] { return is_gated(earlier.epoch, stream); },
       [&] {
         return is_signalled(earlier.epoch) || kernel_may_have_signalled(earlier.epoch, stream);
@@ -56,15 +56,15 @@ AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) 
   const auto describe_both = [&](Finding& finding) {
     const std::string other = describe(ordering().stream_of(earlier.epoch));
 
-    finding.message = fmt::format("{} {}, which {} {} on another stream, {}", verb_of(record.use),
-                                  access.name, api_name(earlier.api), verb_of(earlier.use),
+    finding.message = fmt::format("{} {}, which {} {} on another stream, {}", verb_of(record.kind),
+                                  access.name, api_name(earlier.api), verb_of(earlier.kind),
                                   conflict.order == Wait::kIncidental
                                       ? "ordered only by a wait that HIP does not promise"
                                       : "with no wait between them");
     describe_race(finding,
-                  {{record.use, record.region, ", on " + describe(stream)},
+                  {{record.kind, record.region, ", on " + describe(stream)},
                    "earlier",
-                   {earlier.use, earlier.region, ", on " + other},
+                   {earlier.kind, earlier.region, ", on " + other},
                    block,
                    conflict.shared_byte,
                    fmt::format("after the earlier call, hipEventRecord on {} and "
@@ -72,7 +72,7 @@ AccessRecord access_of(const Access& access, Epoch epoch, const Origin& origin) 
                                other),
                    weight.doubt});
     finding.related.push_back({"enqueued", earlier.api, earlier.stack, "earlier work"});
-    if (earlier.use != AccessKind::kAllocate) add_provenance(finding, *block);
+    if (earlier.kind != AccessKind::kAllocate) add_provenance(finding, *block);
   };
   check.report(rule, weight.severity, describe_both, earlier.stack);
 }

@@ -58,7 +58,7 @@ struct CheckedEnd {
     if (span == 0) return;
     keep(strided_region(end.address, end.origin, extent, linear.layout));
   }
-  if (plainly_holds(block, end.address, span)) [[likely]] {
+  if (fits_ordinary_block(block, end.address, span)) [[likely]] {
     checked.pointee = {Pointee::Is::kTracked, block};
     return;
   }
@@ -153,13 +153,13 @@ struct CheckedEnd {
   prefetch_history(dst_block);
   prefetch_history(src_block);
 
-  const auto check_one = [&](const Endpoint& end, Block block, AccessKind use, Pointee& pointee,
+  const auto check_one = [&](const Endpoint& end, Block block, AccessKind kind, Pointee& pointee,
                              Access& access) {
     CheckedEnd checked{pointee, access.region};
     check_end(check, transfer, end, *extent, block, checked);
     check_direction(check, transfer, end, pointee);
     access.block = checked.has_region ? pointee.block : Block();
-    access.use = use;
+    access.kind = kind;
     access.name = end.names->memory;
     return checked;
   };

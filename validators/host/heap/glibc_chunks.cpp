@@ -78,7 +78,7 @@ bool has_matching_chunk(const HeapBlock& live) {
   return (*header & ~kHeaderBits) - live.size < slack;
 }
 
-bool is_still_freed(const HeapBlock& block, uintptr_t address) {
+bool is_chunk_still_free(const HeapBlock& block, uintptr_t address) {
   constexpr uintptr_t kLongestSearch = uintptr_t{64} << 20;
 
   const auto anchor =
@@ -90,7 +90,7 @@ bool is_still_freed(const HeapBlock& block, uintptr_t address) {
   if (walk_to(address, block.base) == Chunk::kInUse) return false;
   bool freed = true;
   const bool listed = for_each_mapping([&](const MemoryMapping& mapping) {
-    if (mapping.contains(address) && !is_own_memory(address)) {
+    if (mapping.contains(address) && !is_hipcheck_memory(address)) {
       const bool in_arena = mapping.name == "[heap]" ||
                             (mapping.name.empty() && is_arena_start(mapping.base)) ||
                             (mapping.name.empty() && !mapping.readable);

@@ -65,13 +65,13 @@ void Marker::follow(uintptr_t pointer) {
   drain();
 }
 
-bool Marker::scan_device_memory(SearchAids& aids) {
+bool Marker::scan_device_memory(LeakScanSupport& support) {
   bool read_all = true;
   while (!pending_on_device_.empty() && !found_all()) {
     AddressRange& rest = pending_on_device_.back();
-    const AddressRange part{rest.base, std::min(rest.size, SearchAids::kLargestRead)};
+    const AddressRange part{rest.base, std::min(rest.size, LeakScanSupport::kLargestRead)};
     const char* bytes = (device_bytes_read_ += part.size) <= kMostDeviceBytes
-                            ? aids.read_device(part.base, part.size)
+                            ? support.read_device(part.base, part.size)
                             : nullptr;
     rest = AddressRange::between(part.end(), rest.end());
     if (rest.size == 0 || !bytes) pending_on_device_.pop_back();
@@ -135,7 +135,7 @@ void Marker::mark_candidates_near(uintptr_t pointer) {
     const bool is_just_outside =
         is_within(slack) && (is_within(kSlackWithinAnotherBlock) || !module_at(pointer));
     if (is_at_start) mark_candidates(pointer);
-    if (is_just_outside && candidate.owns_surroundings) mark_found(candidate);
+    if (is_just_outside && candidate.accepts_nearby_pointers) mark_found(candidate);
   }
 }
 

@@ -29,11 +29,11 @@ class Marker {
   void skip_block(uintptr_t base) { first_visit(base); }
 
   // Scans the device memory that has been queued. Returns false if some could not be read.
-  bool scan_device_memory(SearchAids& aids);
+  bool scan_device_memory(LeakScanSupport& support);
   void queue_device_memory(AddressRange range) { pending_on_device_.push_back(range); }
 
   // Candidates found from now on become kUnknown, with this reason, instead of kReferenced.
-  void doubt_from_now_on(const char* doubt) { doubt_ = doubt; }
+  void mark_later_finds_unknown(const char* doubt) { doubt_ = doubt; }
 
   using PageWords = std::array<uintptr_t, kPageSize / sizeof(uintptr_t)>;
   void for_each_touched_page(AddressRange range,

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/process/frames.h"
 #include "base/process/linkage.h"
 #include "base/process/modules.h"
 #include "base/process/threads.h"
-#include "base/undisturbed.h"
 #include "validators/host/heap/glibc_chunks.h"
 #include "validators/host/heap/heap_shadow.h"
 #include "validators/host/leaks/marker.h"
@@ -27,7 +27,7 @@ constexpr const char* kInRegisters =
     "a pointer may be in a register of a thread that has not ended";
 
 // The x86-64 ABI's red zone: a leaf function may use this much below its stack pointer.
-constexpr uintptr_t kRedZone = 128;
+constexpr uintptr_t kAbiRedZone = 128;
 
 // A larger mapping is not searched for stacks: it is probably a sanitizer's shadow memory.
 constexpr uint64_t kLargestRunOfStacks = uint64_t{64} << 30;
@@ -83,7 +83,8 @@ class Search {
 
   void scan_host_memory(const StackFrame& caller) {
     has_memory_map_ = list_areas();
-    for_each_own_mapping([&](uintptr_t base, size_t bytes) { excluded_.push_back({base, bytes}); });
+    for_each_hipcheck_mapping(
+        [&](uintptr_t base, size_t bytes) { excluded_.push_back({base, bytes}); });
     exclude_thread_locals(main_thread_pointer());
     // Skip the stdio buffers: they hold text, and stale pointers from earlier heap blocks.
     for (const FILE* stream : {stdin, stdout, stderr}) {
@@ -105,7 +106,7 @@ class Search {
     threads_ = other_program_threads();
     for (const pid_t thread : threads_) {
       const auto waiting = waiting_state_of(thread);
-      scan_stack(thread, waiting ? waiting->stack_pointer - kRedZone : 0);
+      scan_stack(thread, waiting ? waiting->stack_pointer - kAbiRedZone : 0);
       for (size_t i = 0; waiting && i < waiting->arguments.size(); ++i) {
         marker_.follow(waiting->arguments[i]);
       }
@@ -113,17 +114,17 @@ class Search {
   }
 
   // After scan_host_memory. Returns false if some of it could not be read.
-  bool scan_device_memory(SearchAids& aids) {
+  bool scan_device_memory(LeakScanSupport& support) {
     if (found_all()) return true;
-    for (const AddressRange& variable : aids.device_variables()) {
+    for (const AddressRange& variable : support.device_variables()) {
       marker_.queue_device_memory(variable);
     }
-    bool read_all = marker_.scan_device_memory(aids);
-    marker_.doubt_from_now_on(kInRegisters);
+    bool read_all = marker_.scan_device_memory(support);
+    marker_.mark_later_finds_unknown(kInRegisters);
     for (const pid_t thread : threads_) {
-      if (!found_all()) doubt_what_registers_may_hold(thread, aids);
+      if (!found_all()) mark_possible_register_roots(thread, support);
     }
-    read_all &= marker_.scan_device_memory(aids);
+    read_all &= marker_.scan_device_memory(support);
     return read_all;
   }
 
@@ -187,7 +188,7 @@ class Search {
 
   // Another thread's registers cannot be read without stopping it. Assume that they may hold any
   // block that the thread allocated, or that its dead frames point to.
-  void doubt_what_registers_may_hold(pid_t thread, SearchAids& aids) {
+  void mark_possible_register_roots(pid_t thread, LeakScanSupport& support) {
     const auto is_own = [&](const LeakCandidate& candidate) {
       return candidate.reachability == Reachability::kLost &&
              candidate.allocating_thread == static_cast<uint16_t>(thread);
@@ -201,9 +202,9 @@ class Search {
         waiting = waiting_state_of(thread);
       }
     }
-    if (waiting && !aids.may_hold_registers(waiting->instruction, waiting->stack_pointer)) {
+    if (waiting && !support.may_hold_registers(waiting->instruction, waiting->stack_pointer)) {
       // Rescan: the thread may have spilled a register since its stack was scanned.
-      return scan_stack(thread, waiting->stack_pointer - kRedZone);
+      return scan_stack(thread, waiting->stack_pointer - kAbiRedZone);
     }
     scan_stack(thread, 0);
     for (const LeakCandidate& candidate : candidates_) {
@@ -284,8 +285,9 @@ class Search {
 
 }  // namespace
 
-void find_references(std::span<LeakCandidate> candidates, const CallSite& site, SearchAids& aids) {
-  const Undisturbed undisturbed;
+void scan_for_references(std::span<LeakCandidate> candidates, const CallSite& site,
+                         LeakScanSupport& support) {
+  const ErrnoAndCancelGuard guard;
   StackFrame caller{site};
   for_each_frame(site, [&](const StackFrame& frame) {
     caller = frame;
@@ -303,10 +305,10 @@ void find_references(std::span<LeakCandidate> candidates, const CallSite& site, 
   Search thorough(candidates, Marker::Pointers::kAlsoDisguised);
   thorough.scan_host_memory(caller);
   const bool could_look = thorough.has_memory_map() && can_read_memory();
-  const char* doubt = !could_look                          ? kInUnreadableMemory
-                      : !heap_shadow.is_complete()         ? kInUnknownHeap
-                      : !thorough.scan_device_memory(aids) ? kInDeviceMemory
-                                                           : nullptr;
+  const char* doubt = !could_look                             ? kInUnreadableMemory
+                      : !heap_shadow.is_complete()            ? kInUnknownHeap
+                      : !thorough.scan_device_memory(support) ? kInDeviceMemory
+                                                              : nullptr;
   for (LeakCandidate& candidate : candidates) {
     if (!doubt || candidate.reachability != Reachability::kLost) continue;
     candidate.reachability = Reachability::kUnknown;

@@ -18,13 +18,13 @@ struct LeakCandidate {
   AddressRange range;
   Contents contents = Contents::kOpaque;
   Reachability reachability = Reachability::kLost;  // a root if initially kReferenced
-  bool owns_surroundings = true;                    // a pointer just outside it counts too
+  bool accepts_nearby_pointers = true;              // a pointer just outside it counts too
   uint16_t allocating_thread = 0;
   const char* doubt = nullptr;  // if unknown, why; completes "never released, though ..."
 };
 
 // What the search needs from the layer that talks to HIP and unwinds stacks.
-class SearchAids {
+class LeakScanSupport {
  public:
   static constexpr uint64_t kLargestRead = uint64_t{1} << 20;
 
@@ -40,11 +40,12 @@ class SearchAids {
   virtual const char* general_doubt() = 0;
 
  protected:
-  ~SearchAids() = default;
+  ~LeakScanSupport() = default;
 };
 
 // Sets each candidate's reachability. Candidates may overlap. Pointers held by the runtime or by
 // hipcheck do not count. No other thread is stopped or signalled.
-void find_references(std::span<LeakCandidate> candidates, const CallSite& site, SearchAids& aids);
+void scan_for_references(std::span<LeakCandidate> candidates, const CallSite& site,
+                         LeakScanSupport& support);
 
 }  // namespace hipcheck

@@ -4,9 +4,9 @@
 #include <array>
 #include <atomic>
 
+#include "base/errno_and_cancel_guard.h"
 #include "base/id_index.h"
 #include "base/process/frames.h"
-#include "base/undisturbed.h"
 #include "report/live/run.h"
 #include "validators/host/stack/frame_layout.h"
 
@@ -14,14 +14,14 @@ namespace hipcheck {
 namespace {
 
 // What is known of the part of a frame around an address.
-struct Slot {
+struct FrameSlot {
   AddressRange extent{};
   bool bounded = false;  // if not, an access that starts in the extent may be of any length
   AddressRange variable{};
   std::string name;
 };
 
-Slot slot_in(const FrameLayout& layout, AddressRange frame, uintptr_t address) {
+FrameSlot slot_in(const FrameLayout& layout, AddressRange frame, uintptr_t address) {
   uintptr_t previous_end = frame.base;
   uintptr_t next_start = frame.end() - sizeof(uintptr_t);  // the return address
   uintptr_t shared_end = address;
@@ -35,7 +35,7 @@ Slot slot_in(const FrameLayout& layout, AddressRange frame, uintptr_t address) {
       holder = &variable;
     }
   }
-  Slot unknown{AddressRange::between(previous_end, std::max(next_start, address + 1))};
+  FrameSlot unknown{AddressRange::between(previous_end, std::max(next_start, address + 1))};
   if (!holder) return unknown;
 
   // The compiler may have merged calls from scopes whose variables share a slot, so allow the
@@ -52,8 +52,8 @@ Slot slot_in(const FrameLayout& layout, AddressRange frame, uintptr_t address) {
   return {AddressRange::between(holder->base, end), true, *holder, holder->name};
 }
 
-Slot find_slot(uintptr_t address, const CallSite& site) {
-  const Undisturbed undisturbed;
+FrameSlot find_slot(uintptr_t address, const CallSite& site) {
+  const ErrnoAndCancelGuard guard;
   CallSite call = site;
   uintptr_t frame_end = 0;
   for_each_frame(site, [&](const StackFrame& frame) {
@@ -87,7 +87,7 @@ alignas(64) constinit std::array<SlotSet, 1 << kSetBits> known_slots{};
 [[gnu::noinline]] std::optional<AddressRange> check_and_remember(uintptr_t address, uint64_t bytes,
                                                                  const CallSite& site, uint16_t tag,
                                                                  std::atomic<KnownSlot>& place) {
-  const Slot slot = find_slot(address, site);
+  const FrameSlot slot = find_slot(address, site);
   if (slot.bounded && !slot.extent.holds(address, bytes)) return slot.variable;
   const auto offset = [&](uintptr_t at) {
     return std::min(std::max(at, site.stack_pointer) - site.stack_pointer, KnownSlot::kOffsetLimit);

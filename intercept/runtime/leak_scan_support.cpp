@@ -1,4 +1,4 @@
-#include "intercept/runtime/search_aids.h"
+#include "intercept/runtime/leak_scan_support.h"
 
 #include <algorithm>
 
@@ -37,7 +37,7 @@ bool is_interpreter(const Module& module) {
 
 }  // namespace
 
-const char* ProcessSearchAids::read_device(uint64_t address, uint64_t bytes) {
+const char* ProcessLeakScanSupport::read_device(uint64_t address, uint64_t bytes) {
   if (devices_ == Devices::kOutOfReach) return nullptr;
   const Block block = registry().find(address);
   if (block && !block->is_live()) return nullptr;
@@ -50,10 +50,10 @@ const char* ProcessSearchAids::read_device(uint64_t address, uint64_t bytes) {
   return per_process<StagedDeviceBytes>().read(backing, address, bytes);
 }
 
-std::vector<AddressRange> ProcessSearchAids::device_variables() {
+std::vector<AddressRange> ProcessLeakScanSupport::device_variables() {
   std::vector<AddressRange> variables;
   if (devices_ == Devices::kOutOfReach) return variables;
-  const OwnCalls own_calls;
+  const InternalHipCalls own_calls;
   for (const uint64_t shadow : gpu_modules().variables_of_launched_modules()) {
     AddressRange variable{};
     if (own_calls(Api::hipGetSymbolAddress, &variable.base, shadow) == hip::kSuccess &&
@@ -66,7 +66,7 @@ std::vector<AddressRange> ProcessSearchAids::device_variables() {
 
 // A function saves a callee-saved register before it uses it. So the innermost frame that has saved
 // a register owns what is in it now, and the values of all outer frames are on the stack.
-bool ProcessSearchAids::may_hold_registers(uintptr_t instruction, uintptr_t stack_pointer) {
+bool ProcessLeakScanSupport::may_hold_registers(uintptr_t instruction, uintptr_t stack_pointer) {
   if (!libunwind_is_loaded() || !is_system_code(instruction)) return true;
   std::optional<uintptr_t> frame_pointer;
   for (RegisterSet unsaved = kAllCalleeSaved; unsaved != 0;) {
@@ -95,7 +95,7 @@ bool ProcessSearchAids::may_hold_registers(uintptr_t instruction, uintptr_t stac
   return false;
 }
 
-const char* ProcessSearchAids::general_doubt() {
+const char* ProcessLeakScanSupport::general_doubt() {
   if (find_module(&is_interpreter)) return "a pointer may be held as a number in an interpreter";
   return module_that_bypasses_hipcheck()
              ? "that may have been done by a call that hipcheck did not see"

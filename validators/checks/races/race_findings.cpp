@@ -1,4 +1,4 @@
-#include "validators/checks/races/race_words.h"
+#include "validators/checks/races/race_findings.h"
 
 #include <fmt/core.h>
 
@@ -51,9 +51,9 @@ RaceWeight weigh_race(Rule rule, bool has_kernel, FunctionRef<bool()> is_gated,
   return {severity};
 }
 
-const char* verb_of(AccessKind use) {
+const char* verb_of(AccessKind kind) {
   constexpr std::array kVerbs = {"reads", "may read", "writes", "may write", "allocates", "frees"};
-  return kVerbs[static_cast<size_t>(use)];
+  return kVerbs[static_cast<size_t>(kind)];
 }
 
 void describe_race(Finding& finding, const Race& race) {

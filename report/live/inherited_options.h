@@ -10,15 +10,15 @@
 
 namespace hipcheck {
 
-class HandedDownOptions {
+class InheritedOptions {
  public:
   // Reads and validates the suppressions, unless a parent already has. The option then holds their
   // text. If that is too long for the environment, it holds the absolute path of the file, or of a
   // copy in `spare_folder` if one is given. Throws InputError.
-  HandedDownOptions(const Options& given, std::string_view program,
-                    std::string_view spare_folder = {});
-  HandedDownOptions(const HandedDownOptions&) = delete;
-  HandedDownOptions& operator=(const HandedDownOptions&) = delete;
+  InheritedOptions(const Options& given, std::string_view program,
+                   std::string_view spare_folder = {});
+  InheritedOptions(const InheritedOptions&) = delete;
+  InheritedOptions& operator=(const InheritedOptions&) = delete;
 
   const Options& options() const { return options_; }
 
@@ -28,8 +28,8 @@ class HandedDownOptions {
   std::string suppressions_;
 };
 
-// Parses the value that HandedDownOptions gave the option. If the file is gone, prints a diagnostic
+// Parses the value that InheritedOptions gave the option. If the file is gone, prints a diagnostic
 // and returns no suppressions.
-Suppressions handed_down_suppressions(std::string_view value);
+Suppressions inherited_suppressions(std::string_view value);
 
 }  // namespace hipcheck

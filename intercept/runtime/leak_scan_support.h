@@ -8,9 +8,9 @@ namespace hipcheck {
 // Device memory is out of reach once static destructors have shut the runtime down.
 enum class Devices : bool { kOutOfReach, kInReach };
 
-class ProcessSearchAids final : public SearchAids {
+class ProcessLeakScanSupport final : public LeakScanSupport {
  public:
-  explicit ProcessSearchAids(Devices devices) : devices_(devices) {}
+  explicit ProcessLeakScanSupport(Devices devices) : devices_(devices) {}
 
   const char* read_device(uint64_t address, uint64_t bytes) override;
   std::vector<AddressRange> device_variables() override;

@@ -1,4 +1,4 @@
-#include "report/live/handed_down.h"
+#include "report/live/inherited_options.h"
 
 #include <fmt/core.h>
 
@@ -41,8 +41,8 @@ std::string settle_suppressions(std::string_view value, std::string_view program
 
 }  // namespace
 
-HandedDownOptions::HandedDownOptions(const Options& given, std::string_view program,
-                                     std::string_view spare_folder)
+InheritedOptions::InheritedOptions(const Options& given, std::string_view program,
+                                   std::string_view spare_folder)
     : options_(given),
       log_path_(anchored_log_path(given.log_path)),
       suppressions_(settle_suppressions(given.suppressions, program, spare_folder)) {
@@ -50,7 +50,7 @@ HandedDownOptions::HandedDownOptions(const Options& given, std::string_view prog
   options_.suppressions = suppressions_;
 }
 
-Suppressions handed_down_suppressions(std::string_view value) {
+Suppressions inherited_suppressions(std::string_view value) {
   try {
     if (value.starts_with(kFilePrefix)) {
       return read_suppressions(std::string(value.substr(kFilePrefix.size())));

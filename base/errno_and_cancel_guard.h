@@ -6,12 +6,12 @@
 namespace hipcheck {
 
 // A scope guard for hipcheck's own system calls: restores errno and disables thread cancellation.
-class Undisturbed {
+class ErrnoAndCancelGuard {
  public:
-  Undisturbed() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_); }
-  Undisturbed(const Undisturbed&) = delete;
-  Undisturbed& operator=(const Undisturbed&) = delete;
-  ~Undisturbed() {
+  ErrnoAndCancelGuard() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_); }
+  ErrnoAndCancelGuard(const ErrnoAndCancelGuard&) = delete;
+  ErrnoAndCancelGuard& operator=(const ErrnoAndCancelGuard&) = delete;
+  ~ErrnoAndCancelGuard() {
     pthread_setcancelstate(cancel_state_, nullptr);
     errno = errno_;
   }

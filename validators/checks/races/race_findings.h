@@ -20,7 +20,7 @@ struct RaceWeight {
 RaceWeight weigh_race(Rule rule, bool has_kernel, FunctionRef<bool()> is_gated,
                       FunctionRef<bool()> may_have_signalled);
 
-const char* verb_of(AccessKind use);
+const char* verb_of(AccessKind kind);
 struct Race {
   struct Party {
     AccessKind kind;
