@@ -85,6 +85,11 @@ class Search {
     has_memory_map_ = list_areas();
     for_each_hipcheck_mapping(
         [&](uintptr_t base, size_t bytes) { excluded_.push_back({base, bytes}); });
+    // The end of a library is often the start of a block, but the loader does not hold that block.
+    for_each_loader_record([&](AddressRange record) {
+      excluded_.push_back(record);
+      marker_.skip_block(record.base);
+    });
     exclude_thread_locals(main_thread_pointer());
     // Skip the stdio buffers: they hold text, and stale pointers from earlier heap blocks.
     for (const FILE* stream : {stdin, stdout, stderr}) {
