@@ -103,7 +103,7 @@ BUG(leaked, "memory-leak", says("2,048-byte array")) {
 BUG(free_as_the_only_wait, "incidental-wait") {
   const DeviceBuffer<char> memory(256);
   Array image({8, 8, 0});
-  const Stream first, second;
+  const Stream first(hipStreamDefault), second;  // HIP 5.2 waits only for blocking streams
   OK(hipMemsetAsync(memory, 1, 256, first));
   OK(hipFreeArray(image.release()));
   if (!buggy) OK(hipStreamSynchronize(first));

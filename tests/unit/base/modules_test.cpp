@@ -5,6 +5,8 @@
 #include <set>
 #include <span>
 
+#include "base/pages.h"
+
 namespace hipcheck {
 namespace {
 
