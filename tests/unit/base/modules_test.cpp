@@ -27,4 +27,3 @@ TEST(LoaderRecords, CoverTheWordsThatPointPastEachModule) {
 
 }  // namespace
 }  // namespace hipcheck
-+ inc base / pages.h
