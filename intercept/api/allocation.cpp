@@ -35,7 +35,7 @@ bool forward_allocation(Call& call, const void* result, uint64_t size) {
   return call.forward() && result;
 }
 
-Block allocate(Call& call, const Address* result, NewBlock block) {
+Block allocate(Call& call, const Address* result, NewBlock&& block) {
   if (!forward_allocation(call, result, block.size)) {
     explain_bad_size(call, "size", block.size);
     return {};
@@ -65,8 +65,10 @@ bool guard_rows(Call& call, Address* result, uint64_t* pitch, hip::Extent extent
 }
 
 void allocate_device(Call& call, Address* result, uint64_t size) {
-  const NewBlock block{.kind = BlockKind::kDevice, .size = size, .device = call.device()};
-  if (!guards_allocations() || !guard(call, result, block)) allocate(call, result, block);
+  const auto block = [&] {
+    return NewBlock{.kind = BlockKind::kDevice, .size = size, .device = call.device()};
+  };
+  if (!guards_allocations() || !guard(call, result, block())) allocate(call, result, block());
 }
 
 void allocate_with_flags(Call& call, Address* result, uint64_t size, unsigned flags) {
@@ -76,7 +78,7 @@ void allocate_with_flags(Call& call, Address* result, uint64_t size, unsigned fl
                        .device = call.device(),
                        .flags = static_cast<uint16_t>(flags ? kFineGrained : 0)};
   if (guards_allocations() && flags != kSignalMemory && guard(call, result, block, flags)) return;
-  allocate(call, result, block);
+  allocate(call, result, NewBlock(block));
   call.report_if_refused(flags == kSignalMemory && size != 8, "sizeBytes", size,
                          "must be 8 for signal memory");
   call.report_if_refused(flags != 0, "flags", as_bits(flags), "is not a kind of device memory");
@@ -175,7 +177,7 @@ void allocate_on_stream(Call& call, const Address* result, uint64_t size, Handle
   if (stream && stream->is_capturing()) [[unlikely]] {
     return capture_allocation(call, result, wanted, *stream);
   }
-  const Block block = allocate(call, result, wanted);
+  const Block block = allocate(call, result, NewBlock(wanted));
   if (block && stream) enqueue_on_whole(call, *stream, block, AccessKind::kAllocate);
 }
 

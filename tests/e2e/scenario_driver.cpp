@@ -44,6 +44,7 @@ TEST_P(Driver, RejectsACrashInHipcheck) {
 TEST_P(Driver, AcceptsACrashElsewhere) {
   expect_accepted(runtime(), "fault_in_the_runtime");
   expect_accepted(runtime(), "abort_in_the_program");
+  expect_accepted(runtime(), "wild_call_in_the_program");
 }
 
 }  // namespace

@@ -48,7 +48,16 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* data) {
   return std::strcmp(module, "program") == 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-void on_fatal_signal(int number) {
+// A call through a stale pointer lands outside all code, where the unwinder cannot start.
+void step_back_to_caller(mcontext_t& machine) {
+  greg_t &instruction = machine.gregs[REG_RIP], &stack = machine.gregs[REG_RSP];
+  if (std::strcmp(module_at(instruction), "unknown") != 0) return;
+  instruction = *reinterpret_cast<const greg_t*>(stack) - 1;
+  stack += sizeof(greg_t);
+}
+
+void on_fatal_signal(int number, siginfo_t*, void* context) {
+  step_back_to_caller(static_cast<ucontext_t*>(context)->uc_mcontext);
   Trail trail;
   _Unwind_Backtrace(add_frame, &trail);
   tell("crashed", "", number, trail.text);
@@ -59,8 +68,11 @@ void on_fatal_signal(int number) {
 }  // namespace
 
 void tell_of_crashes() {
+  struct sigaction action{};
+  action.sa_sigaction = on_fatal_signal;
+  action.sa_flags = SA_SIGINFO;
   for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP})
-    std::signal(number, on_fatal_signal);
+    sigaction(number, &action, nullptr);
 }
 
 }  // namespace hipcheck::scenario

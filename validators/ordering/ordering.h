@@ -91,6 +91,33 @@ class Ordering {
   SpinLock lock_;
 };
 
+inline std::unique_lock<SpinLock> Ordering::enqueue(Stream& stream) {
+  Device& device = device_of(stream.device);
+  const bool is_blocking = stream.synchronises_with_null_stream();
+  if (stream.kind == StreamKind::kNull) {
+    if (device.has_unfollowed) follow_blocking_streams(device, stream);
+  } else if (is_blocking) {
+    Stream* null = device.null_stream;
+    if (null && null->epoch().tick > stream.null_tick) follow_null_stream(stream, *null);
+  }
+  // A stream leaves a list only under its own lock, so if it is listed while that lock is held,
+  // whoever next reads the list will see this work.
+  std::unique_lock hold(stream.lock);
+  while (!stream.awaits_device_wait || (is_blocking && !stream.awaits_null_stream)) {
+    hold.unlock();
+    list_as_busy(device, stream);
+    hold.lock();
+  }
+  const uint64_t tick = stream.epoch().tick;
+  const CallCounter* thread = calls_returned;
+  const uint64_t call = thread ? thread->load(std::memory_order_relaxed) : 0;
+  if (stream.latest_call.number != call || stream.latest_call.thread != thread) {
+    stream.latest_call = {thread, call, tick};
+  }
+  stream.tick.store(tick + 1, std::memory_order_relaxed);
+  return hold;
+}
+
 inline Ordering& ordering() { return per_process<Ordering>(); }
 
 // Whether the host has waited for this work, even if only by a wait that HIP does not promise.

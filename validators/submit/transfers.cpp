@@ -95,6 +95,10 @@ void complete_transfer(Check& check, const Transfer& transfer, const CheckedTran
     return;
   }
   const Epoch epoch = enqueue_transfer(check, checked, *stream);
+  if (plainly_returns_early(checked, blocking)) {
+    if (!forward()) retract_work(checked.accesses(), epoch);
+    return;
+  }
   const HostWait wait(*stream, wait_of_transfer(check, transfer, checked, blocking));
   if (wait.complete_if(forward())) [[likely]] {
     complete_transfer(check, transfer, checked, *stream, blocking);

@@ -13,6 +13,12 @@ constexpr bool is_async(Blocking blocking) {
   return blocking == Blocking::kAsync || blocking == Blocking::kPeerAsync;
 }
 
+// The commonest case of wait_of_transfer, in which there is no wait.
+inline bool plainly_returns_early(const CheckedTransfer& checked, Blocking blocking) {
+  return blocking == Blocking::kAsync && checked.dst().is_device_only() &&
+         checked.src().is != Pointee::Is::kPageable;
+}
+
 // How the call waits for its stream.
 Wait wait_of_transfer(Check& check, const Transfer& transfer, const CheckedTransfer& checked,
                       Blocking blocking);

@@ -69,6 +69,11 @@ BUG(killed_without_a_trace, "freed-twice", may_crash()) {
   std::raise(SIGKILL);
 }
 
+BUG(wild_call_in_the_program, "freed-twice", may_crash()) {
+  free_twice();
+  reinterpret_cast<void (*)()>(unreadable<char>())();
+}
+
 BUG(fault_in_the_runtime, "freed-twice", may_crash()) {
   free_twice();
   hipMalloc(unreadable<void*>(), 64);
