@@ -9,7 +9,8 @@ GLIBC = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"
 HOOKS = set("""
     _Exit __asan_default_options __libc_start_main __sysv_signal _exit aligned_alloc brk calloc
     dlclose dlsym exit free malloc malloc_usable_size memalign mmap mmap64 mprotect mremap munmap
-    pipe2 posix_memalign pthread_create pvalloc quick_exit realloc sbrk sigaction signal valloc
+    pipe2 posix_memalign pthread_create pthread_sigmask pvalloc quick_exit realloc sbrk sigaction
+    signal sigprocmask valloc
 """.split())
 
 
