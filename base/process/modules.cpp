@@ -130,18 +130,6 @@ std::optional<Module> module_at(uintptr_t address) {
   return find_module([&](const Module& module) { return module.contains(address); });
 }
 
-void for_each_loader_record(FunctionRef<void(AddressRange)> visit) {
-  // The struct is private, and larger than this in every glibc.
-  constexpr uint64_t kBytes = 1024;
-  // Inside a walk, the list cannot change.
-  walk([&](const dl_phdr_info&) {
-    for (const link_map* record = _r_debug.r_map; record; record = record->l_next) {
-      visit({reinterpret_cast<uintptr_t>(record), kBytes});
-    }
-    return true;
-  });
-}
-
 LoaderCounts loader_counts() {
   LoaderCounts counts{};
   walk([&](const dl_phdr_info& info) {

@@ -67,9 +67,6 @@ std::optional<Module> find_module(FunctionRef<bool(const Module&)> matches);
 void for_each_module(FunctionRef<void(const Module&)> visit);
 std::optional<Module> module_at(uintptr_t address);
 
-// The loader's record of each module (link_map), as far as it holds the module's bounds.
-void for_each_loader_record(FunctionRef<void(AddressRange)> visit);
-
 // How many modules have been loaded and unloaded so far.
 struct LoaderCounts {
   uint64_t loads;

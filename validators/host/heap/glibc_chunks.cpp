@@ -70,6 +70,15 @@ Chunk walk_to(uintptr_t address, uintptr_t block) {
 
 }  // namespace
 
+uintptr_t start_of_merged_arena(uintptr_t begin, uintptr_t end) {
+  // A heap's first word points to its arena, which follows the header of the arena's first heap.
+  constexpr uintptr_t kLargestHeader = 64;
+  const uintptr_t heap = (end - 1) / kArenaAlignment * kArenaAlignment;
+  const uintptr_t arena = heap > begin ? read_word(heap).value_or(0) : 0;
+  const uintptr_t offset = arena % kArenaAlignment;
+  return arena > kArenaAlignment && offset != 0 && offset <= kLargestHeader ? heap : end;
+}
+
 bool has_matching_chunk(const HeapBlock& live) {
   const auto header = header_of(live.base);
   if (!header) return false;

@@ -50,6 +50,7 @@ Marker::Marker(std::span<LeakCandidate> candidates, Pointers pointers)
     end = std::max(end, targets_[i].end);
   }
   if (targets_.empty()) return;
+  for_each_module([&](const Module& module) { module_ends_[module.base] = module.end(); });
   near_targets_ =
       AddressRange::between(std::max(targets_.front().base, kSlack + 1) - kSlack, end + kSlack);
 }
@@ -201,6 +202,17 @@ void Marker::for_each_touched_page(AddressRange range,
   }
 }
 
+// The loader keeps each module's start and end side by side. The end is often where a block starts,
+// but is no pointer to it.
+void Marker::erase_module_ends(PageWords& words) const {
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i - 1] % kPageSize != 0 || !near_targets_.contains(words[i])) continue;
+    const auto module = module_ends_.find(words[i - 1]);
+    if (module != module_ends_.end() && module->second == round_up(words[i], kPageSize))
+      words[i] = 0;
+  }
+}
+
 // Reads through a copy, because another thread may unmap the memory at any moment.
 const Marker::PageWords& Marker::copy_of(uintptr_t page) {
   PageCopy& copy = copies_[page / kPageSize % copies_.size()];
@@ -209,6 +221,7 @@ const Marker::PageWords& Marker::copy_of(uintptr_t page) {
     if (read_memory(page, copy.words.data(), kPageSize, Protection::kIgnored) != kPageSize) {
       copy.words = {};
     }
+    erase_module_ends(copy.words);
   }
   return copy.words;
 }

@@ -63,6 +63,7 @@ class Marker {
   bool first_visit(uintptr_t block);
   void drain();
   const PageWords& copy_of(uintptr_t page);
+  void erase_module_ends(PageWords& words) const;
   void scan_words(AddressRange range);
   void scan_bytes(AddressRange range);
 
@@ -77,6 +78,7 @@ class Marker {
   uint64_t device_bytes_read_ = 0;
   std::unordered_map<uintptr_t, std::bitset<2048>> visited_;
   std::vector<PageCopy> copies_;
+  std::unordered_map<uintptr_t, uintptr_t> module_ends_;  // by the module's start
   InputFile page_table_{"/proc/thread-self/pagemap"};
 };
 

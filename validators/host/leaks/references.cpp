@@ -85,11 +85,7 @@ class Search {
     has_memory_map_ = list_areas();
     for_each_hipcheck_mapping(
         [&](uintptr_t base, size_t bytes) { excluded_.push_back({base, bytes}); });
-    // The end of a library is often the start of a block, but the loader does not hold that block.
-    for_each_loader_record([&](AddressRange record) {
-      excluded_.push_back(record);
-      marker_.skip_block(record.base);
-    });
+
     exclude_thread_locals(main_thread_pointer());
     // Skip the stdio buffers: they hold text, and stale pointers from earlier heap blocks.
     for (const FILE* stream : {stdin, stdout, stderr}) {
@@ -136,7 +132,14 @@ class Search {
  private:
   bool list_areas() {
     return for_each_mapping([&](const MemoryMapping& mapping) {
-      if (const auto kind = classify(mapping)) areas_.push_back({mapping, *kind});
+      const auto kind = classify(mapping);
+      if (!kind) return true;
+      const uintptr_t arena = kind == Area::Kind::kAnonymous
+                                  ? start_of_merged_arena(mapping.base, mapping.end())
+                                  : mapping.end();
+      areas_.push_back({AddressRange::between(mapping.base, arena), *kind});
+      if (arena != mapping.end())
+        areas_.push_back({AddressRange::between(arena, mapping.end()), Area::Kind::kOther});
       return true;
     });
   }
