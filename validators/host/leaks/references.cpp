@@ -1,6 +1,7 @@
 // Finds the roots of the leak scan: all the memory in which the program can keep a pointer.
 #include "validators/host/leaks/references.h"
 
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -70,7 +71,8 @@ class Search {
       } else {
         for (const Elf64_Phdr& segment : module.segments()) {
           if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W))
-            globals_.push_back(module.range_of(segment));
+            (module.contains(getauxval(AT_BASE)) ? loader_globals_ : globals_)
+                .push_back(module.range_of(segment));
         }
       }
       module.for_each_part([&](AddressRange part) { modules_.push_back(part); });
@@ -94,6 +96,7 @@ class Search {
       if (buffer) marker_.skip_block(*buffer);
     }
     for (const AddressRange& segment : globals_) marker_.scan(segment);
+    for (const AddressRange& segment : loader_globals_) follow_into_the_heap(segment);
     for (const uintptr_t value : caller.callee_saved) marker_.follow(value);
     if (found_all()) return;
 
@@ -130,6 +133,16 @@ class Search {
   }
 
  private:
+  // The loader holds no block of HIP's, but it keeps the addresses of files that it has unmapped.
+  void follow_into_the_heap(AddressRange range) {
+    std::vector<uintptr_t> words(range.size / sizeof(uintptr_t));
+    read_memory(round_up(range.base, sizeof(uintptr_t)), words.data(),
+                words.size() * sizeof(uintptr_t));
+    for (const uintptr_t word : words) {
+      if (word < kAddressLimit && heap_shadow.live_block_holding(word)) marker_.follow(word);
+    }
+  }
+
   bool list_areas() {
     return for_each_mapping([&](const MemoryMapping& mapping) {
       const auto kind = classify(mapping);
@@ -280,7 +293,8 @@ class Search {
   std::span<LeakCandidate> candidates_;
   Marker marker_;
   std::vector<AddressRange> modules_;
-  std::vector<AddressRange> globals_;          // the program's writable segments
+  std::vector<AddressRange> globals_;
+  std::vector<AddressRange> loader_globals_;   // the program's writable segments
   std::vector<AddressRange> runtime_modules_;  // includes hipcheck
   std::vector<AddressRange> runtime_locals_;   // those modules' TLS in this thread
   std::vector<Area> areas_;                    // sorted
